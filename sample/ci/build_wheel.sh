@@ -1,0 +1,33 @@
+#!/bin/bash
+# Usage: build_wheel.sh FOLDER [PIP_WHEEL_OPTION...]
+# Leaves one wheel in FOLDER/dist. Like UCXX's scripts, it edits the tree that it runs in.
+# shellcheck source=/dev/null
+set -euo pipefail
+
+folder=$1
+shift
+
+source rapids-configure-sccache
+source rapids-datetime-string
+
+version=$(RAPIDS_VERSION_SUFFIX=".post$RAPIDS_DATETIME_STRING" rapids-generate-version)
+echo "$version" >VERSION
+
+# The wheels' names carry the CUDA major, and each requires its sibling of the same series.
+suffix=$(rapids-wheel-ctk-name-gen "$RAPIDS_CUDA_VERSION")
+series=$(grep -oE '^[0-9]+(\.[0-9]+)?' VERSION)
+sed -i -E \
+  -e "s/^name = \"(.*)\"/name = \"\1-$suffix\"/" \
+  -e "/^(requires|dependencies) =/s/\"(libucxx|ucxx)\"/\"\1-$suffix==$series.*,>=0.0.0a0\"/" \
+  "$folder/pyproject.toml"
+
+# conda-forge's libstdc++ is newer than manylinux_2_28 allows.
+export LDFLAGS="${LDFLAGS:-} -static-libstdc++ -Wl,--exclude-libs,ALL"
+# pip refuses this variable beside --build-constraint.
+unset PIP_CONSTRAINT
+
+rapids-logger "Building $folder $version"
+sccache --stop-server >/dev/null 2>&1 || true
+rapids-pip-retry wheel -v --no-deps --disable-pip-version-check -w "$folder/dist" "$@" "./$folder"
+sccache --show-adv-stats
+sccache --stop-server >/dev/null 2>&1 || true
