@@ -1,0 +1,3 @@
+from ucxx_build.tasks.program import main
+
+main()

@@ -1,0 +1,1 @@
+"""The locked toolchain and the derived images."""

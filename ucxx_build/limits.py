@@ -1,0 +1,5 @@
+"""Sizes past which input is refused. docs/reference.md lists them."""
+
+SETTINGS_BYTES = 1 << 20
+RECORD_BYTES = 16 << 20
+JOBS = 10_000

@@ -1,0 +1,1 @@
+"""Azure Pipelines stages from a Plan."""

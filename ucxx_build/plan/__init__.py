@@ -1,0 +1,1 @@
+"""From settings, phase definitions and a checkout to a Plan."""

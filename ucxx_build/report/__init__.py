@@ -1,0 +1,1 @@
+"""What people and programs are told: terminal, logs, JSON, JUnit and diagnosis."""

@@ -1,0 +1,1 @@
+"""Invoke entry points: each reads its flags and calls one function."""

@@ -1,0 +1,130 @@
+"""Declaring a task: its flags come from the settings, and its errors become exit codes."""
+
+import contextlib
+import os
+import signal
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from invoke.context import Context
+from invoke.exceptions import Exit
+from invoke.parser.argument import Argument
+from invoke.tasks import Task
+
+from ucxx_build.errors import Failure, Stopped, describe_os_error
+from ucxx_build.plan.load import load_settings
+from ucxx_build.plan.options import options_of
+from ucxx_build.plan.settings import Settings
+from ucxx_build.plan.values import Kind
+from ucxx_build.report import console
+from ucxx_build.report.masking import learn_secrets
+
+ALL_FLAGS = tuple(name for name, option in options_of(Settings).items() if option.flag)
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+@dataclass(frozen=True)
+class Flag:
+    """A flag of one task, which is no setting. Its value reaches the body as text or a bool."""
+
+    help: str
+    switch: bool = False
+    positional: bool = False
+
+
+@dataclass(frozen=True)
+class Call:
+    settings: Settings
+    extra: Mapping[str, Any]
+    dry: bool  # Invoke accepts --dry after any task: say what would be done, and do nothing.
+
+
+Body = Callable[[Call], int | None]
+
+
+class Command(Task[Callable[..., None]]):
+    """An Invoke task without short flags, whose values all arrive as text."""
+
+    def __init__(self, name: str, body: Body, flags: Iterable[str], extra: Mapping[str, Flag]):
+        self.flags = tuple(dict.fromkeys([*flags, "config", "cache_dir"]))
+        self.extra = extra
+
+        def run(context: Context, **given: object) -> None:
+            with _exit_codes():
+                code = body(self._call(given, dry=bool(context.config.run.dry)))
+            if code:
+                raise Exit(code=code)
+
+        run.__doc__ = body.__doc__
+        super().__init__(run, name=name, positional=[])
+
+    def get_arguments(self, ignore_unknown_help: bool | None = None) -> list[Argument]:
+        arguments = [
+            _argument(name, flag.help, bool if flag.switch else str, flag.positional)
+            for name, flag in self.extra.items()
+        ]
+        options = options_of(Settings)
+        for name in self.flags:
+            option = options[name]
+            assert isinstance(option.shape, Kind)
+            kind = bool if option.shape.switch else list if option.shape.many else str
+            variable = f" [{option.variable}]" if option.variable else ""
+            arguments.append(_argument(name, option.help + variable, kind))
+        return arguments
+
+    def _call(self, given: Mapping[str, object], *, dry: bool) -> Call:
+        flags = {
+            name: given[name] for name in self.flags if given.get(name) not in (None, False, [])
+        }
+        settings = load_settings(flags, os.environ)
+        for variables in (settings.env, *(phase.env for phase in settings.phases.values())):
+            learn_secrets(variables)
+        console.reserve_stdout(settings.json)
+        return Call(settings, {name: given.get(name) for name in self.extra}, dry)
+
+
+def _argument(name: str, help: str, kind: type, positional: bool = False) -> Argument:
+    return Argument(
+        names=[name.replace("_", "-")],
+        attr_name=name if "_" in name else None,
+        kind=kind,
+        default=False if kind is bool else None,
+        help=help,
+        positional=positional,
+    )
+
+
+def command(name: str, flags: Iterable[str] = (), **extra: Flag) -> Callable[[Body], Command]:
+    """Make a task of a function whose docstring is its help and whose result is its exit code.
+
+    `flags` names fields of Settings; every task also has --config and --cache-dir.
+    """
+    return lambda body: Command(name, body, flags, extra)
+
+
+@contextlib.contextmanager
+def _exit_codes() -> Iterator[None]:
+    def stop(number: int, _: object) -> None:
+        for other in STOP_SIGNALS:  # Azure follows SIGINT with SIGTERM: let the clean-up finish.
+            signal.signal(other, lambda *_: None)
+        raise Stopped(number)
+
+    before = {number: signal.getsignal(number) for number in STOP_SIGNALS}
+    for number in STOP_SIGNALS:
+        if number != signal.SIGHUP or before[number] != signal.SIG_IGN:  # Respect nohup.
+            signal.signal(number, stop)
+    try:
+        yield
+    except Failure as failure:
+        console.error(str(failure))
+        raise Exit(code=failure.code) from None
+    except OSError as error:
+        console.error(describe_os_error(error))
+        raise Exit(code=1) from None
+    except Stopped as stopped:
+        console.say("Stopped.", 2)
+        raise Exit(code=stopped.code) from None
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
