@@ -1,0 +1,36 @@
+# What a phase may call when there is no RAPIDS image: the local runner's tools, and the
+# contents of the locked base images. After an edit, run `ucxx-build images.lock`.
+channels:
+  - conda-forge
+dependencies:
+  - bash
+  - ca-certificates
+  - coreutils
+  - findutils
+  - gawk
+  - git
+  - grep
+  - gzip
+  - sed
+  - tar
+
+  - conda
+  - mamba >=2
+  - python 3.12.*
+  # 0.58 and later reject UCXX's recipes.
+  - rattler-build 0.39.*
+
+  - binutils
+  - cmake
+  - gcc 14.*
+  - gxx 14.*
+  - make
+  - ninja
+  # 0.18 can damage the libraries that it rewrites.
+  - patchelf 0.17.*
+  - sccache
+  # glibc 2.28, as on Rocky Linux 8: wheels must meet manylinux_2_28.
+  - sysroot_linux-64 2.28.*  # [linux64]
+  - sysroot_linux-aarch64 2.28.*  # [aarch64]
+
+  - gdb

@@ -1,0 +1,239 @@
+"""Turn locks and pins into files. Works for any architecture: nothing installed has to run."""
+
+import dataclasses
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from ucxx_build import files, machine
+from ucxx_build.errors import Failure, UsageError
+from ucxx_build.images import locks
+from ucxx_build.plan.settings import Settings
+from ucxx_build.report.console import progress
+
+CHANNEL = "conda-forge"
+
+# No build reads these, and they are a third of the toolchain.
+_UNUSED = (
+    "__clobbers__",
+    "bin/ccmake",
+    "bin/cpack",
+    "etc/conda/test-files",
+    "lib/gcc/*/*/plugin",
+    "lib/perl5",
+    "lib/python3.*/idlelib",
+    "libexec/gcc/*/*/cc1obj*",
+    "man",
+    "share/cmake-*/Help",
+    "share/doc",
+    "share/info",
+    "share/locale",
+    "share/man",
+    "share/terminfo/[!dlstvx]",
+    "*/sysroot/usr/lib64/locale/locale-archive.tmpl",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tree:
+    """A conda environment whose files are in `folder` and will be used at `prefix`."""
+
+    folder: Path
+    prefix: PurePath
+    arch: str
+    # A download cache to hard-link from, for a tree that is only packed and then deleted.
+    downloads: Path | None = None
+
+    @property
+    def stdlib(self) -> Path:
+        return next(p for p in self.folder.glob("lib/python3.*") if not p.is_symlink())
+
+    @property
+    def py(self) -> str:
+        return self.stdlib.name.removeprefix("python")
+
+    @property
+    def site_packages(self) -> Path:
+        return self.stdlib / "site-packages"
+
+
+def channel(settings: Settings) -> str:
+    mirror = settings.network.conda_mirror
+    return f"{mirror.rstrip('/')}/{CHANNEL}" if mirror else CHANNEL
+
+
+def network_environment(settings: Settings) -> dict[str, str]:
+    """The environment for a program that downloads packages on this machine."""
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTHON")}
+    if bundle := settings.network.ca_bundle:
+        for name in ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "PIP_CERT", "CONDA_SSL_VERIFY"):
+            environment[name] = str(bundle)
+    if indexes := settings.network.pip_indexes:
+        named = [index for index in indexes if index != "default"]
+        if "default" not in indexes:
+            environment["PIP_INDEX_URL"] = named.pop(0)
+        environment["PIP_EXTRA_INDEX_URL"] = " ".join(named)
+    if places := settings.network.pip_find_links:
+        links = (Path(place).as_uri() if place.startswith("/") else place for place in places)
+        environment["PIP_FIND_LINKS"] = " ".join(links)
+    return environment
+
+
+def conda_packages(
+    settings: Settings, packages: Sequence[locks.Package], tree: Tree, title: str
+) -> None:
+    """Download `packages`, check their hashes and link them into `tree`.
+
+    Without `tree.downloads`, the cache is private and is deleted, so no file is shared.
+    """
+    tree.folder.mkdir(parents=True, exist_ok=True)
+    cache = tree.folder / ".downloads"
+    request = {
+        "channel": channel(settings),
+        "packages": [dataclasses.asdict(p) | {"build": p.build} for p in packages],
+        "folder": str(tree.folder),
+        "prefix": str(tree.prefix),
+        "cache": str(tree.downloads or cache),
+        "platform": locks.PLATFORMS[tree.arch],
+    }
+    complaints = []
+    with (
+        progress(title, len(packages)) as advance,
+        subprocess.Popen(
+            [sys.executable, "-P", str(Path(__file__).with_name("linker.py"))],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            env=network_environment(settings) | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            text=True,
+        ) as linker,
+    ):
+        assert linker.stdin and linker.stdout
+        print(json.dumps(request), file=linker.stdin, flush=True)
+        for line in linker.stdout:
+            if line == "linked\n":
+                advance(1)
+            else:
+                complaints.append(line.rstrip())
+        linker.wait()
+    if linker.returncode:
+        raise UsageError(
+            "Could not install the locked conda packages:\n"
+            + _indented("\n".join(complaints))
+            + f"\nIf {CHANNEL} is out of reach, set network.conda_mirror to a server that has it."
+        )
+    files.remove_tree(cache)
+    for pattern in _UNUSED:
+        for path in list(tree.folder.glob(pattern)):
+            files.remove_tree(path)
+
+
+def _pip_for(tree: Tree) -> list[str]:
+    """A `pip install` that runs on this Python and picks wheels for the one in `tree`."""
+    tags = ["manylinux2014", *(f"manylinux_2_{minor}" for minor in range(17, 29))]
+    return [
+        sys.executable,
+        str(tree.site_packages / "pip"),
+        "install",
+        "--quiet",
+        "--disable-pip-version-check",
+        "--no-deps",
+        "--no-compile",
+        "--only-binary=:all:",
+        "--root-user-action=ignore",
+        "--no-user",
+        f"--python-version={tree.py}",
+        *(f"--platform={tag}_{tree.arch}" for tag in tags),
+    ]
+
+
+def pip_packages(settings: Settings, pins: Path, tree: Tree) -> None:
+    """Add the packages that `pins` names to `tree`, with their commands."""
+    with tempfile.TemporaryDirectory(dir=tree.folder) as scratch:
+        staged = Path(scratch)
+        run_pip(settings, [*_pip_for(tree), f"--target={staged}", *_wanted(pins, tree)])
+        for script in staged.glob("bin/*"):
+            _retarget(script, tree)
+        files.remove_tree(staged / "bin")
+        _drop_replaced(staged, tree.site_packages)
+        for entry in staged.iterdir():
+            entry.rename(tree.site_packages / entry.name)
+
+
+def _wanted(pins: Path, tree: Tree) -> list[str]:
+    """The pins whose markers hold in `tree`. pip would judge them by the Python that runs it."""
+    from packaging.requirements import Requirement
+
+    target = {
+        "python_version": tree.py,
+        "python_full_version": f"{tree.py}.0",
+        "platform_machine": tree.arch,
+        "sys_platform": "linux",
+    }
+    lines = (line.partition("#")[0].strip() for line in pins.read_text().splitlines())
+    return [
+        f"{pin.name}{pin.specifier}"
+        for pin in map(Requirement, filter(None, lines))
+        if not pin.marker or pin.marker.evaluate(target)
+    ]
+
+
+def run_pip(settings: Settings, command: Sequence[str]) -> str:
+    environment = network_environment(settings) | {"PIP_REQUIRE_VIRTUALENV": "0"}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise UsageError(
+            "pip could not get the pinned packages:\n"
+            + _indented(done.stderr)
+            + "\nIf its index is out of reach, set network.pip_indexes."
+        )
+    return done.stdout
+
+
+def _retarget(script: Path, tree: Tree) -> None:
+    """pip wrote this Python into the script: as one line or, for an odd path, as three."""
+    lines = script.read_text().splitlines(keepends=True)
+    body = lines[3:] if lines[0].startswith("#!/bin/sh") else lines[1:]
+    (tree.folder / "bin" / script.name).unlink(missing_ok=True)
+    write_script(tree.folder / "bin" / script.name, f"#!{tree.prefix}/bin/python\n{''.join(body)}")
+
+
+def _drop_replaced(staged: Path, site_packages: Path) -> None:
+    """Remove conda's copy of what pip brought too, such as `wheel` and `packaging`."""
+    for entry in staged.iterdir():
+        name = entry.name
+        pattern = f"{name.partition('-')[0]}-*-info" if name.endswith(".dist-info") else name
+        for old in site_packages.glob(pattern):
+            files.remove_tree(old)
+
+
+def write_script(path: Path, text: str) -> None:
+    path.write_text(text)
+    path.chmod(0o755)
+
+
+def compile_python(tree: Tree, *modules: str) -> None:
+    """Write bytecode for what importing `modules` loads, if `tree` can run on this machine.
+
+    Jobs cannot write it themselves, and without it every start of pip costs seconds. The bytecode
+    is checked by hash, because file times do not survive the way into an image.
+    """
+    if tree.arch != machine.arch():
+        return
+    program = Path(__file__).with_name("precompile.py")
+    command = [str(tree.folder / "bin" / "python"), "-I", str(program), *modules]
+    try:
+        subprocess.run(command, capture_output=True, text=True, check=True)
+    except OSError:
+        return  # This machine only drives an engine: it is not Linux, or has no glibc.
+    except subprocess.CalledProcessError as error:
+        raise Failure(f"The locked Python does not work:\n{_indented(error.stderr)}") from None
+
+
+def _indented(text: str) -> str:
+    return "\n".join(f"    {line}" for line in text.strip().splitlines()[-8:])
