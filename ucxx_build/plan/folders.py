@@ -5,8 +5,9 @@ import re
 import tempfile
 from pathlib import Path
 
-from ucxx_build.errors import UsageError
+from ucxx_build.errors import UsageError, refuse
 from ucxx_build.files import digest_value
+from ucxx_build.plan.settings import Settings
 
 
 def can_create(path: Path) -> bool:
@@ -38,3 +39,36 @@ def default_cache_dir() -> Path:
 def work_root(cache_dir: Path) -> Path:
     real = cache_dir.resolve()
     return real if is_plain(real) else private_temp() / digest_value(str(real))[:12]
+
+
+def output_dir(settings: Settings) -> Path:
+    return settings.output or Path("dist").absolute()
+
+
+def check_folders(settings: Settings) -> None:
+    """Refuse a cache that cannot be written, and named folders that are not there."""
+    problems = []
+    if not can_create(settings.cache_dir):
+        problems.append(f"The cache {settings.cache_dir} cannot be written. Change --cache-dir.")
+    network = settings.network
+    places = [p for p in (*network.conda_channels, *network.pip_find_links) if p.startswith("/")]
+    problems += [
+        f"{key}: {path} does not exist. Correct the path."
+        for key, path in (
+            *(("mounts", mount.source) for mount in settings.mounts),
+            *(("network", place) for place in places),
+            ("network.ca_bundle", network.ca_bundle),
+        )
+        if path and not os.path.exists(str(path))
+    ]
+    prefix = settings.ucx_prefix
+    if prefix and not ((prefix / "include/ucp/api/ucp.h").is_file() and ucx_library_dir(prefix)):
+        problems.append(
+            f"--ucx-prefix: {prefix} lacks include/ucp/api/ucp.h or lib/libucp.so.0."
+            " Name the folder that UCX's `make install` filled."
+        )
+    refuse(problems)
+
+
+def ucx_library_dir(prefix: Path) -> str | None:
+    return next((n for n in ("lib", "lib64") if (prefix / n / "libucp.so.0").exists()), None)

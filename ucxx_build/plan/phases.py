@@ -4,6 +4,7 @@ import functools
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from ucxx_build.resources import data
 
@@ -43,7 +44,9 @@ def all_phases() -> dict[str, Phase]:
     found = {}
     for path in sorted(data("phases").glob("*.toml")):
         table = tomllib.loads(path.read_text(encoding="utf-8"))
-        keys = {key: tuple(v) if isinstance(v, list) else v for key, v in table.items()}
+        keys: dict[str, Any] = {
+            key: tuple(v) if isinstance(v, list) else v for key, v in table.items()
+        }
         found[path.stem] = Phase(name=path.stem, **keys)
 
     ordered: dict[str, Phase] = {}

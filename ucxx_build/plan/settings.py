@@ -200,7 +200,7 @@ class Settings:
         several(PATH, commas=False), "Patch files, applied in order to the private copy."
     )
     pass_env: tuple[str, ...] = option(
-        several(VARIABLE), "Variables passed on to jobs, outside the cache key."
+        several(VARIABLE), "Variables passed on to jobs. Secret ones stay out of the cache key."
     )
     env: Mapping[str, str] = option(Named(VARIABLE, VERBATIM), "Variables set in every job.")
     cmake: Mapping[str, str] = option(

@@ -1,0 +1,1 @@
+"""Conda packages and wheels: reading, checking, indexing and their manifest."""

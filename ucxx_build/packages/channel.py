@@ -1,0 +1,37 @@
+"""The index that makes a folder of conda packages a channel."""
+
+import contextlib
+import hashlib
+from pathlib import Path
+
+from ucxx_build.files import write_json
+from ucxx_build.packages.read import SUBDIRS, SUFFIXES, Unreadable, conda_index
+
+
+def write_index(channel: Path, arch: str) -> None:
+    for subdir in (SUBDIRS[arch], "noarch"):
+        sections: dict[str, dict[str, object]] = {"packages": {}, "packages.conda": {}}
+        for path in sorted((channel / subdir).glob("*")):
+            if path.name.endswith(SUFFIXES["conda"]):
+                with contextlib.suppress(Unreadable):  # A user's file that only looks like one.
+                    section = "packages.conda" if path.suffix == ".conda" else "packages"
+                    sections[section][path.name] = conda_index(path) | _checksums(path)
+        write_json(
+            channel / subdir / "repodata.json",
+            {"info": {"subdir": subdir}, **sections, "repodata_version": 1},
+        )
+
+
+def has_index(channel: Path, arch: str) -> bool:
+    return all((channel / name / "repodata.json").is_file() for name in (SUBDIRS[arch], "noarch"))
+
+
+def _checksums(path: Path) -> dict[str, object]:
+    sums: dict[str, object] = {"size": path.stat().st_size}
+    for algorithm in ("md5", "sha256"):
+        with path.open("rb") as file:
+            digest = hashlib.new(algorithm, usedforsecurity=False)
+            while block := file.read(1 << 20):
+                digest.update(block)
+        sums[algorithm] = digest.hexdigest()
+    return sums

@@ -1,0 +1,141 @@
+"""Finding and checking the packages that a caller supplies from earlier jobs."""
+
+import functools
+import os
+import re
+from pathlib import Path
+
+from ucxx_build.errors import UsageError
+from ucxx_build.packages import manifest as manifests
+from ucxx_build.packages.check import Expectation
+from ucxx_build.packages.read import SUFFIXES, Package, Unreadable, name_in_file_name, read_package
+from ucxx_build.plan.checkout import Checkout
+from ucxx_build.plan.model import Slice, Supplied, expectation
+from ucxx_build.plan.phases import Phase
+from ucxx_build.plan.settings import Settings
+
+# What rattler-build leaves beside its packages, and where it puts those that failed their tests.
+SCRATCH = {".git", "bld", "broken", "build_cache", "src_cache"}
+
+
+class Inputs:
+    def __init__(self, folder: Path, checkout: Checkout, settings: Settings) -> None:
+        self.folder = folder
+        self.checkout = checkout
+        self.settings = settings
+        self._read = functools.cache(read_package)
+
+    @functools.cached_property
+    def paths(self) -> list[Path]:
+        found = []
+        for parent, folders, names in os.walk(self.folder):
+            folders[:] = sorted(set(folders) - SCRATCH)
+            found += [Path(parent, name) for name in sorted(names) if not name.startswith(".")]
+        return found
+
+    def find(self, need: Phase, where: Slice, consumer: str) -> Supplied | None:
+        """None if nothing here is of that phase. Raises UsageError if what is here is wrong."""
+        expected = expectation(self.checkout, need, where)
+        family = _family(expected.names[0])
+        offered = [
+            path
+            for path in self.paths
+            if path.name.endswith(SUFFIXES[need.image])
+            and _family(name_in_file_name(path.name)) == family
+        ]
+        if not offered:
+            return None
+        try:
+            main = self._choose([self._read(path) for path in offered], expected, need, where)
+            return Supplied(need.name, self._with_siblings(main, expected, need))
+        except (Unreadable, ValueError) as error:
+            raise UsageError(
+                f"{wanted(need, where, consumer)}\n{error}.\n{fix(need, where)}"
+            ) from None
+
+    def _choose(
+        self, offered: list[Package], expected: Expectation, need: Phase, where: Slice
+    ) -> Package:
+        fitting = [package for package in offered if not expected.mismatch(package)]
+        if not fitting:
+            listed = ";\n".join(f"{p.path.name}, which {expected.mismatch(p)}" for p in offered[:8])
+            raise ValueError(f"{self.folder} holds only {listed}")
+        if len(fitting) > 1:
+            fitting = [p for p in fitting if p.py == where.py] or fitting
+            exact = [p for p in fitting if (m := _manifest(p, need)) and m.cuda == where.cuda]
+            if all(_manifest(package, need) for package in fitting):
+                fitting = exact or fitting
+        if len({package.sha256 for package in fitting}) > 1:
+            listed = " and ".join(str(p.path.relative_to(self.folder)) for p in fitting[:8])
+            raise ValueError(f"{self.folder} holds more than one: {listed}")
+        return fitting[0]
+
+    def _with_siblings(
+        self, main: Package, expected: Expectation, need: Phase
+    ) -> tuple[Package, ...]:
+        home = _home(main)
+        manifest = _manifest(main, need)
+        if manifest is None:
+            names = expected.names[1:]
+            near = [
+                p
+                for p in self.paths
+                if home in p.parents[:2] and name_in_file_name(p.name) in names
+            ]
+            read = [self._read(path) for path in near if path.name.endswith(SUFFIXES[need.image])]
+            return (main, *(package for package in read if not expected.mismatch(package)))
+
+        if manifest.source["digest"] != self.checkout.digest_for(need) or (
+            manifest.source.get("commit") != self.checkout.commit
+        ):
+            raise ValueError(
+                f"{main.path.name} was built from other source: its manifest has commit"
+                f" {manifest.source.get('commit')!s:.12} and digest {manifest.source['digest']:.12},"
+                f" the checkout {self.checkout.commit:.12} and {self.checkout.digest_for(need):.12}"
+            )
+        if manifest.ucx_prefix and not self.settings.ucx_prefix:
+            raise ValueError(f"{main.path.name} was built with --ucx-prefix, and this job has none")
+        if main.relative not in manifest.files:
+            raise ValueError(f"{main.path.name} is not in the manifest that came with it")
+        packages = tuple(self._read(file.path) for file in manifest.files_in(home))
+        for package in packages:
+            if package.sha256 != manifest.files.get(package.relative):
+                raise ValueError(f"{package.path.name} does not have the SHA-256 in its manifest")
+        return packages
+
+
+def wanted(need: Phase, where: Slice, consumer: str) -> str:
+    kind = "wheel" if need.image == "wheel" else "conda package"
+    name = _family(need.packages[0].format(cuda=where.cuda_major))
+    return (
+        f"{consumer} needs exactly one {name} {kind} for {where.arch} and CUDA {where.cuda_major}."
+    )
+
+
+def fix(need: Phase, where: Slice) -> str:
+    return f"Point --inputs at the output of {need.name}:{where.name}."
+
+
+def _family(name: str) -> str:
+    return re.sub(r"-cu\d+$", "", name)
+
+
+def _home(package: Package) -> Path:
+    """The job folder that a package lies in: for conda, the one above its platform folder."""
+    in_subdir = "/" in package.relative and package.path.match(
+        f"{package.relative.split('/')[0]}/*"
+    )
+    return package.path.parents[1 if in_subdir else 0]
+
+
+def _manifest(package: Package, need: Phase) -> manifests.Manifest | None:
+    for name in (manifests.NAME, manifests.staged_name(need.name)):
+        path = _home(package) / name
+        if path.exists():
+            try:
+                manifest = manifests.read_manifest(path)
+            except (OSError, ValueError) as error:
+                raise ValueError(f"{path} is not a usable manifest: {error}") from None
+            if manifest.phase == need.name:
+                return manifest
+    return None
