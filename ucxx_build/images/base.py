@@ -1,0 +1,175 @@
+"""The locked base images: stand-ins for RAPIDS' own, made from the locks with no registry.
+
+They have the real images' layout and restrictions, so that what works on them needs the derived
+layer for the same reasons.
+"""
+
+import json
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from ucxx_build import files
+from ucxx_build.engines import Engine
+from ucxx_build.errors import Failure
+from ucxx_build.images import archives, calls, environments, install, locks, toolchain
+from ucxx_build.images.archives import Workshop
+from ucxx_build.images.install import Tree
+from ucxx_build.images.table import ImageSpec
+from ucxx_build.report.console import progress
+
+TOOLSET = "/opt/rh/gcc-toolset-14/root/usr"
+
+_CONDA_GID = 990
+_LABEL = "ucxx-build.locks"
+_SYSTEM = (
+    *("bash", "coreutils", "findutils", "gawk", "git", "grep", "gzip", "sed", "tar"),
+    *("ca-certificates", "libgcc", "libstdcxx", "libzlib", "sccache"),
+)
+_BUILD_TOOLS = ("cmake", "make", "ninja", "patchelf")
+_BINUTILS = ("ar", "nm", "objdump", "ranlib", "readelf", "strip")
+# What a manylinux wheel may expect of the system, besides glibc.
+_MANYLINUX = ("libgcc_s.so.1", "libgomp.so.1", "libstdc++.so.6", "libz.so.1")
+_ETC = {
+    "etc/group": f"root:x:0:\nconda:x:{_CONDA_GID}:\n",
+    "etc/nsswitch.conf": "passwd: files\ngroup: files\nhosts: files dns\n",
+    "etc/os-release": 'ID=ucxx-build\nNAME="ucxx-build locked base"\n',
+    "etc/passwd": "root:x:0:0:root:/root:/bin/bash\n",
+    "usr/etc/gitconfig": "[safe]\n\tdirectory = *\n",
+}
+
+
+def name(spec: ImageSpec) -> str:
+    version = f"locked-py{spec.py}" if spec.py else "locked"
+    return f"ucxx-build-{spec.kind}-base:{version}"
+
+
+def identity(spec: ImageSpec) -> str:
+    return locks.digest(spec.kind, toolchain.identity(spec.py, spec.arch))
+
+
+def ensure(engine: Engine, spec: ImageSpec, workshop: Workshop) -> calls.Facts:
+    facts = calls.inspect(engine, name(spec))
+    if facts and calls.labels_of(facts).get(_LABEL) == identity(spec):
+        return facts
+    load(engine, name(spec), spec.arch, _layers(spec, workshop), _config(spec))
+    return calls.existing(engine, name(spec))
+
+
+def load(engine: Engine, tag: str, arch: str, layers: list[Path], config: calls.Facts) -> None:
+    """Hand the engine a finished image. Unlike a build, this unpacks each layer only once."""
+    description = {
+        "architecture": calls.DOCKER_ARCH[arch],
+        "os": "linux",
+        "created": "2020-01-01T00:00:00Z",
+        "config": config,
+        "rootfs": {
+            "type": "layers",
+            "diff_ids": [f"sha256:{files.digest_file(p)}" for p in layers],
+        },
+        "history": [{"created_by": f"ucxx-build: {path.parent.name}"} for path in layers],
+    }
+    members: dict[str, Path | bytes] = {f"{n}.tar": path for n, path in enumerate(layers)}
+    manifest = [{"Config": "config.json", "RepoTags": [tag], "Layers": list(members)}]
+    members["config.json"] = json.dumps(description).encode()
+    members["manifest.json"] = json.dumps(manifest).encode()
+    client: Any = engine.client  # The SDK's stubs do not describe load_image.
+    with progress(f"Loading {tag}", sum(map(archives.size_of, members.values()))) as advance:
+
+        def chunks() -> Iterator[bytes]:
+            for chunk in archives.stream(members):
+                advance(len(chunk))
+                yield chunk
+
+        try:
+            list(calls.events(lambda: client.load_image(chunks()) or ()))
+        except calls.EngineError as error:
+            raise Failure(f"The engine at {engine.address} did not take {tag}: {error}.") from None
+
+
+def _config(spec: ImageSpec) -> calls.Facts:
+    variables = {"RAPIDS_CONDA_ARCH": locks.PLATFORMS[spec.arch], "RAPIDS_DEPENDENCIES": "latest"}
+    first = "/opt/conda/bin"
+    if spec.py:
+        first = f"/pyenv/versions/{spec.py}/bin"
+        variables["RAPIDS_PY_VERSION"] = spec.py
+        variables["AUDITWHEEL_PLAT"] = f"manylinux_2_28_{spec.arch}"
+    variables["PATH"] = f"{first}:/usr/local/bin:/usr/bin:/bin"
+    return {
+        "Env": [f"{key}={value}" for key, value in variables.items()],
+        "Cmd": ["/bin/bash"],
+        "Labels": {_LABEL: identity(spec)},
+    }
+
+
+def _layers(spec: ImageSpec, shop: Workshop) -> list[Path]:
+    key = toolchain.identity(None, spec.arch)
+    private = {"tmp": (0o1777, 0), "var/tmp": (0o1777, 0), "root": (0o700, 0)}
+    system = shop.layer("system", key, lambda root: _system(shop, root), private)
+    if not (py := spec.py):
+        group_only = {"opt/conda": (0o2770, _CONDA_GID)}
+        return [system, shop.layer("conda", key, lambda root: _conda(shop, root), group_only)]
+    return [
+        system,
+        shop.layer("compiler", key, lambda root: _compiler(shop, root)),
+        shop.layer(f"python{py}", identity(spec), lambda root: _python(shop, root, py)),
+    ]
+
+
+def _install(shop: Workshop, root: Path, prefix: str, names: Iterable[str], title: str) -> Tree:
+    tree = shop.tree(root / prefix.lstrip("/"), prefix)
+    packages = locks.closure(locks.read(locks.lock_file("toolchain", shop.arch)), names)
+    # git needs perl only for commands that no build calls.
+    packages = [package for package in packages if package.name != "perl"]
+    install.conda_packages(shop.settings, packages, tree, title)
+    return tree
+
+
+def _system(shop: Workshop, root: Path) -> None:
+    """What a distribution would bring: the usual commands, over the glibc of gcc's sysroot."""
+    names = [*_SYSTEM, f"sysroot_{locks.PLATFORMS[shop.arch]}"]
+    tree = _install(shop, root, "/usr", names, "Installing the base system")
+    environments.add_missing_commands(tree)
+    usr = tree.folder
+    (sysroot,) = usr.glob("*-conda-linux-gnu/sysroot")
+    (sysroot / "lib64").rename(root / "lib64")
+    for command in ("getconf", "getent", "ldd", "locale"):
+        (sysroot / "usr/bin" / command).replace(usr / "bin" / command)
+    shutil.move(sysroot / "usr/lib64/locale", usr / "lib/locale")
+    # No headers and no conda-meta: CMake and conda must not take /usr for a place of theirs.
+    for leftover in (sysroot.parent, usr / "include", usr / "conda-meta", usr / "lib/cmake"):
+        files.remove_tree(leftover)
+    for folder in ("home", "opt", "root", "tmp", "usr/local/bin", "var/tmp"):
+        (root / folder).mkdir(parents=True, exist_ok=True)
+    for path, text in _ETC.items():
+        files.write_atomic(root / path, text)
+    links = {"bin": "usr/bin", "lib": "lib64"}
+    links |= {f"lib64/{library}": f"/usr/lib/{library}" for library in _MANYLINUX}
+    for bundle in ("etc/ssl/certs/ca-certificates.crt", "etc/pki/tls/certs/ca-bundle.crt"):
+        links[bundle] = "/usr/ssl/cacert.pem"
+    _link(root, links)
+
+
+def _conda(shop: Workshop, root: Path) -> None:
+    names = ("conda", "mamba", "pip", "rattler-build")
+    tree = _install(shop, root, "/opt/conda", names, "Installing conda and rattler-build")
+    environments.add_conda_tools(shop.settings, tree)
+
+
+def _compiler(shop: Workshop, root: Path) -> None:
+    names = ("binutils", "gcc", "gxx", *_BUILD_TOOLS)
+    environments.make_gcc_plain(_install(shop, root, TOOLSET, names, "Installing gcc and CMake"))
+    commands = (*_BUILD_TOOLS, *_BINUTILS, "ctest")
+    _link(root, {f"usr/bin/{command}": f"{TOOLSET}/bin/{command}" for command in commands})
+
+
+def _python(shop: Workshop, root: Path, py: str) -> None:
+    prefix = f"pyenv/versions/{py}"
+    environments.wheel_python(shop.settings, py, shop.tree(root / prefix, f"/{prefix}"))
+
+
+def _link(root: Path, links: dict[str, str]) -> None:
+    for path, target in links.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).symlink_to(target)

@@ -1,0 +1,137 @@
+"""Engine calls on images, with their failures turned into errors that a user can act on."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+from ucxx_build import machine
+from ucxx_build.engines import Engine, root_cause
+from ucxx_build.errors import Failure, UsageError
+from ucxx_build.report.console import progress
+
+DOCKER_ARCH = {"x86_64": "amd64", "aarch64": "arm64"}
+
+Facts = Mapping[str, Any]
+
+
+class EngineError(Failure):
+    """The engine's own words. Callers that know the fix add it."""
+
+
+@contextlib.contextmanager
+def engine_errors() -> Iterator[None]:
+    from docker.errors import DockerException
+    from requests import RequestException
+    from urllib3.exceptions import HTTPError
+
+    try:
+        yield
+    except (DockerException, RequestException, HTTPError) as error:
+        raise EngineError(root_cause(error)) from None
+
+
+def events(call: Callable[[], Iterable[Facts]]) -> Iterator[Facts]:
+    """Pull, push, load and build report their errors inside a successful stream."""
+    with engine_errors():
+        for event in call():
+            if event.get("error"):
+                raise EngineError(str(event["error"]).strip().rstrip("."))
+            yield event
+
+
+def transfer(title: str, call: Callable[[], Iterable[Facts]]) -> list[Facts]:
+    """Follow a pull or a push with a progress bar. Returns the events that are not progress."""
+    layers: dict[str, float] = {}
+    others = []
+    shown = 0
+    with progress(title, 100) as advance:
+        for event in events(call):
+            detail = event.get("progressDetail")
+            if detail is None or "id" not in event:
+                others.append(event)
+                continue
+            if detail.get("total"):
+                layers[event["id"]] = min(1.0, detail.get("current", 0) / detail["total"])
+            else:
+                done = any(word in event["status"] for word in ("omplete", "exists", "Pushed"))
+                layers[event["id"]] = float(done)
+            gained = max(0, int(100 * sum(layers.values()) / len(layers)) - shown)
+            advance(gained)
+            shown += gained
+    return others
+
+
+def inspect(engine: Engine, name: str) -> Facts | None:
+    from docker.errors import NotFound
+
+    with engine_errors():
+        try:
+            return dict(engine.client.inspect_image(name))  # type: ignore[no-untyped-call]
+        except NotFound:
+            return None
+
+
+def pull(engine: Engine, name: str, arch: str) -> Facts:
+    repository, version = split(name)
+    platform = f"linux/{DOCKER_ARCH[arch]}"
+    transfer(
+        f"Pulling {name}",
+        lambda: engine.client.pull(
+            repository, version, stream=True, decode=True, platform=platform
+        ),
+    )
+    return existing(engine, name)
+
+
+def existing(engine: Engine, name: str) -> Facts:
+    facts = inspect(engine, name)
+    if facts is None:
+        raise EngineError(f"{name} vanished from the engine at {engine.address}")
+    return facts
+
+
+def tag(engine: Engine, image: str, name: str) -> None:
+    try:
+        with engine_errors():
+            engine.client.tag(image, *split(name))
+    except EngineError as error:
+        raise UsageError(
+            f"The engine refuses {name} as an image name: {error}.\n"
+            "Check conda_tag, wheel_tag and repository under [images] in the settings."
+        ) from None
+
+
+def split(name: str) -> tuple[str, str]:
+    """A name's repository, and its digest or tag."""
+    named, _, digest = name.partition("@")
+    repository, colon, version = named.rpartition(":")
+    if not colon or "/" in version:
+        repository, version = named, "latest"
+    return repository, digest or version
+
+
+def arch_of(facts: Facts) -> str:
+    return machine.normal_arch(facts["Architecture"])
+
+
+def labels_of(facts: Facts) -> dict[str, str]:
+    return dict((facts.get("Config") or {}).get("Labels") or {})
+
+
+def digest_in(facts: Facts, name: str) -> str | None:
+    """The digest under which the repository of `name` holds this image, if it came from there."""
+    repository = split(name)[0].removeprefix("docker.io/")
+    for known in facts.get("RepoDigests") or ():
+        if split(known)[0].removeprefix("docker.io/") == repository:
+            return split(known)[1]
+    return None
+
+
+def require_arch(facts: Facts, name: str, arch: str) -> None:
+    """Asked for one platform, an engine may silently give another."""
+    if arch_of(facts) != arch:
+        raise UsageError(
+            f"{name} is an image for {arch_of(facts)}, not for {arch}.\n"
+            f"Name an image that exists for {arch}, or remove this copy with `docker rmi {name}`"
+            " so that the right one is pulled."
+        )

@@ -1,0 +1,210 @@
+"""Find the image that a job runs in, or make it: from its base, or by pulling the published one."""
+
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from ucxx_build import files
+from ucxx_build.engines import Engine
+from ucxx_build.errors import Failure, UsageError
+from ucxx_build.images import archives, base, calls, layer, locks
+from ucxx_build.images.table import ImageSpec
+from ucxx_build.plan.settings import Settings
+from ucxx_build.report.console import progress
+from ucxx_build.resources import data
+
+IDENTITY = "ucxx-build.identity"
+CODE = "ucxx-build.version"
+BASE_CONTENT = "ucxx-build.base-content"
+BASE_NAME = "org.opencontainers.image.base.name"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Image:
+    """`identity` covers the base, the Dockerfile and the locks, but not ucxx-build's own code."""
+
+    id: str
+    name: str
+    identity: str
+    labels: Mapping[str, str]
+
+
+def find_image(engine: Engine, spec: ImageSpec, settings: Settings) -> Image | None:
+    """The current image if the engine has it. Never builds or pulls."""
+    if not _is_published(spec, settings):
+        return find_derived(engine, spec)
+    name = published_name(spec, settings)
+    facts = calls.inspect(engine, name)
+    return _published(facts, name) if facts and calls.arch_of(facts) == spec.arch else None
+
+
+def ensure_image(engine: Engine, spec: ImageSpec, settings: Settings) -> Image:
+    """The current image: pulled if it is published, else derived when missing or stale."""
+    if _is_published(spec, settings):
+        return _pull_published(engine, spec, settings)
+    if image := find_derived(engine, spec):
+        return image
+    turn = files.digest_value([engine.url, spec.tag])[:16]
+    with files.locked(settings.work_root / "images" / f"{turn}.lock"):
+        return find_derived(engine, spec) or derive(engine, spec, settings)
+
+
+def find_derived(engine: Engine, spec: ImageSpec) -> Image | None:
+    facts = calls.inspect(engine, spec.tag)
+    if facts is None or calls.arch_of(facts) != spec.arch:
+        return None
+    labels = calls.labels_of(facts)
+    if spec.base is None:
+        content = base.identity(spec)
+    elif base_facts := calls.inspect(engine, spec.base):
+        content = _content(base_facts)
+    elif labels.get(BASE_NAME) == spec.base:  # The base's name was pruned; its layers live on.
+        content = labels.get(BASE_CONTENT, "")
+    else:
+        return None
+    return _image(facts, spec.tag) if labels.get(IDENTITY) == _identity(spec, content) else None
+
+
+def derive(engine: Engine, spec: ImageSpec, settings: Settings) -> Image:
+    """Build the image. The engine's cache makes that quick where only ucxx-build has changed."""
+    lock_hash = layer.identity(spec.arch)
+    workshop = archives.Workshop(settings, spec.arch)
+    with workshop.opened():
+        if spec.base is None:
+            name, content = base.name(spec), base.identity(spec)
+            origin = base.ensure(engine, spec, workshop)
+        else:
+            origin = calls.inspect(engine, spec.base) or pull_base(engine, spec.base, spec.arch)
+            name, content = spec.base, _content(origin)
+        calls.require_arch(origin, name, spec.arch)
+        tools = layer.tools(workshop)
+    arguments = {
+        "BASE_IMAGE": origin["Id"],
+        "BASE_KIND": "rapids" if spec.base else "locked",
+        "BASE_NAME": name,
+        "BASE_DIGEST": calls.digest_in(origin, name) or origin["Id"],
+        "BASE_CONTENT": content,
+        "IDENTITY": _identity(spec, content),
+        "LOCK_HASH": lock_hash,
+        "TOOLS": ",".join("=".join(pair) for pair in layer.versions(spec.arch).items()),
+    }
+    facts = calls.existing(engine, _build(engine, spec, tools, arguments))
+    calls.require_arch(facts, spec.tag, spec.arch)
+    calls.tag(engine, facts["Id"], spec.tag)
+    return _image(facts, spec.tag)
+
+
+def pull_base(engine: Engine, name: str, arch: str) -> calls.Facts:
+    try:
+        return calls.pull(engine, name, arch)
+    except calls.EngineError as error:
+        raise unreachable_base(name, arch, error) from None
+
+
+def unreachable_base(name: str, arch: str, cause: Exception) -> UsageError:
+    return UsageError(
+        f"The base image {name} cannot be pulled for {arch}: {cause}.\n"
+        "Check the name and `docker login`, set conda_base or wheel_base under [images] to a copy"
+        " that you can reach, or use --base locked, which needs no registry."
+    )
+
+
+def published_name(spec: ImageSpec, settings: Settings) -> str:
+    if not settings.images.repository:
+        raise UsageError(
+            "Published images need a place.\n"
+            'Set repository = "REGISTRY/PATH" under [images] in the settings.'
+        )
+    return f"{settings.images.repository.rstrip('/')}/{spec.tag}"
+
+
+def _is_published(spec: ImageSpec, settings: Settings) -> bool:
+    """--base locked means that there is no registry, whatever the settings file says."""
+    return settings.images.published and spec.base is not None
+
+
+def _pull_published(engine: Engine, spec: ImageSpec, settings: Settings) -> Image:
+    name = published_name(spec, settings)
+    try:
+        facts = calls.pull(engine, name, spec.arch)
+    except calls.EngineError as error:
+        raise UsageError(
+            f"The published image {name} cannot be pulled for {spec.arch}: {error}.\n"
+            "Check `docker login`, publish it with `ucxx-build images.push`, or set"
+            " published = false under [images] to derive it here."
+        ) from None
+    calls.require_arch(facts, name, spec.arch)
+    if image := _published(facts, name):
+        return image
+    raise UsageError(
+        f"{name} was not made by ucxx-build.\n"
+        "Replace it with `ucxx-build images.push --force`, or run in it as it is with --image."
+    )
+
+
+def _published(facts: calls.Facts, name: str) -> Image | None:
+    digest = calls.digest_in(facts, name)
+    if digest is None or IDENTITY not in calls.labels_of(facts):
+        return None
+    return _image(facts, f"{calls.split(name)[0]}@{digest}")
+
+
+def _image(facts: calls.Facts, name: str) -> Image:
+    labels = calls.labels_of(facts)
+    return Image(id=facts["Id"], name=name, identity=labels[IDENTITY], labels=labels)
+
+
+def _dockerfile(spec: ImageSpec) -> Path:
+    return data("dockers") / f"rapidsai-ci-{spec.kind}.Dockerfile"
+
+
+def _content(facts: calls.Facts) -> str:
+    """What a job can see of a base. An image's ID would differ between kinds of image store."""
+    return files.digest_value([facts["RootFS"].get("Layers"), facts["Config"].get("Env") or []])
+
+
+def _identity(spec: ImageSpec, base_content: str) -> str:
+    return locks.digest(base_content, _dockerfile(spec), layer.identity(spec.arch))
+
+
+def _build(engine: Engine, spec: ImageSpec, tools: Path, arguments: dict[str, str]) -> str:
+    context: dict[str, Path | bytes] = {
+        "Dockerfile": _dockerfile(spec),
+        "tools.tar": tools,
+        "ucxx-build.tar": layer.code(spec.arch),
+    }
+    steps = sum(line[:3].isupper() for line in _dockerfile(spec).read_text().splitlines()) + 1
+    output: deque[str] = deque(maxlen=10)
+    built = None
+    try:
+        with progress(f"Deriving {spec.tag}", steps) as advance:
+            for event in calls.events(
+                lambda: engine.client.build(
+                    fileobj=archives.stream(context),  # type: ignore[arg-type]
+                    custom_context=True,
+                    buildargs=arguments,
+                    labels={CODE: layer.code_version()},
+                    network_mode="none",
+                    use_config_proxy=False,
+                    rm=True,
+                    forcerm=True,
+                    decode=True,
+                )
+            ):
+                text = event.get("stream", "").strip()
+                built = event.get("aux", {}).get("ID", built)
+                if text.upper().startswith("STEP "):
+                    output.clear()
+                    advance(1)
+                if text:
+                    output.append(f"    {text}\n")
+        if built is None:
+            raise calls.EngineError("the engine stopped before the last step")
+    except calls.EngineError as error:
+        raise Failure(
+            f"Could not derive {spec.tag} from {arguments['BASE_NAME']}: {error}.\n"
+            + "".join(output)
+            + f"The base must be a ci-{spec.kind} image, or one with its layout, bash and glibc."
+        ) from None
+    return str(built)
