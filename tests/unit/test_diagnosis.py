@@ -168,6 +168,7 @@ def test_unknown_failure_shows_what_came_before_the_wrapper() -> None:
         ("curl: (6) Could not resolve host: example.invalid\nusing a local copy\n", "unknown"),
         ("fatal: unable to access 'x': The requested URL returned error: 403\n", "unknown"),
         ("error: incomplete-download\nRetrying, found it\n" + COMPILE_ERROR, "compiler"),
+        ("error: incomplete-download\nthe connection broke; trying again.\n", "unknown"),
     ],
 )
 def test_network_is_only_a_connection_that_ended_the_job(
