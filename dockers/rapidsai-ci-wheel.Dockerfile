@@ -1,5 +1,6 @@
 # RAPIDS' ci-wheel image, made fit for an Azure container job. `ucxx-build images.build` supplies
 # the arguments and the two archives; the build needs no network and no package manager.
+# Steps are few, since on some storage drivers each one walks the whole image.
 ARG BASE_IMAGE
 FROM ${BASE_IMAGE}
 
@@ -7,7 +8,16 @@ FROM ${BASE_IMAGE}
 USER root
 ENTRYPOINT []
 
-ARG IDENTITY BASE_KIND BASE_NAME BASE_DIGEST BASE_CONTENT LOCK_HASH TOOLS
+# Let any uid install into /pyenv. Changing a file's mode copies the whole file into this layer,
+# and installers replace files instead of writing to them. So this opens only the folders, the
+# files that others could not read or run, and the few that are written in place.
+RUN find /pyenv/ \( -type d ! -perm -777 -o -type f \( ! -perm -o=r -o -perm -u=x ! -perm -o=x \
+        -o -path "/pyenv/shims/*" -o -path /pyenv/version \) \) \
+        -exec chmod a+rwX {} + \
+    && mkdir -p /usr/local/bin \
+    && ln -sf /opt/ucxx-build/bin/gdb /opt/ucxx-build/bin/ucxx-build /usr/local/bin/
+
+ARG IDENTITY BASE_KIND BASE_NAME BASE_DIGEST BASE_CONTENT LOCK_HASH TOOLS VERSION
 # For ucxx-build inside the container, where labels cannot be seen.
 ENV UCXX_BUILD_IMAGE_ID=${IDENTITY} \
     UCXX_BUILD_IMAGE_KIND=wheel \
@@ -17,11 +27,8 @@ LABEL org.opencontainers.image.base.name=${BASE_NAME} \
       ucxx-build.base-content=${BASE_CONTENT} \
       ucxx-build.identity=${IDENTITY} \
       ucxx-build.lock=${LOCK_HASH} \
-      ucxx-build.tools=${TOOLS}
+      ucxx-build.tools=${TOOLS} \
+      ucxx-build.version=${VERSION}
 
-# gdb, and a Python for ucxx-build that is not on PATH.
-ADD tools.tar /opt/ucxx-build/
-RUN ["bash", "/opt/ucxx-build/libexec/finish-image.sh", "/pyenv"]
-
-# Last, because it changes most often.
-ADD ucxx-build.tar /opt/ucxx-build/
+# gdb, and ucxx-build with a Python that is not on PATH.
+ADD tools.tar ucxx-build.tar /opt/ucxx-build/

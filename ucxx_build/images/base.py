@@ -89,7 +89,8 @@ def load(engine: Engine, tag: str, arch: str, layers: list[Path], config: calls.
 
 
 def _config(spec: ImageSpec) -> calls.Facts:
-    variables = {"RAPIDS_CONDA_ARCH": locks.PLATFORMS[spec.arch], "RAPIDS_DEPENDENCIES": "latest"}
+    conda_arch = "linux64" if spec.arch == "x86_64" else spec.arch
+    variables = {"RAPIDS_CONDA_ARCH": conda_arch, "RAPIDS_DEPENDENCIES": "latest"}
     first = "/opt/conda/bin"
     if spec.py:
         first = f"/pyenv/versions/{spec.py}/bin"
@@ -138,8 +139,7 @@ def _system(shop: Workshop, root: Path) -> None:
         (sysroot / "usr/bin" / command).replace(usr / "bin" / command)
     shutil.move(sysroot / "usr/lib64/locale", usr / "lib/locale")
     # No headers and no conda-meta: CMake and conda must not take /usr for a place of theirs.
-    for leftover in (sysroot.parent, usr / "include", usr / "conda-meta", usr / "lib/cmake"):
-        files.remove_tree(leftover)
+    install.prune(tree, (sysroot.parent.name, "include", "conda-meta"))
     for folder in ("home", "opt", "root", "tmp", "usr/local/bin", "var/tmp"):
         (root / folder).mkdir(parents=True, exist_ok=True)
     for path, text in _ETC.items():

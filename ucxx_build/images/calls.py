@@ -120,9 +120,11 @@ def labels_of(facts: Facts) -> dict[str, str]:
 
 def digest_in(facts: Facts, name: str) -> str | None:
     """The digest under which the repository of `name` holds this image, if it came from there."""
-    repository = split(name)[0].removeprefix("docker.io/")
+    from docker.auth import resolve_repository_name
+
+    repository = resolve_repository_name(split(name)[0])
     for known in facts.get("RepoDigests") or ():
-        if split(known)[0].removeprefix("docker.io/") == repository:
+        if resolve_repository_name(split(known)[0]) == repository:
             return split(known)[1]
     return None
 

@@ -66,8 +66,8 @@ def find_derived(engine: Engine, spec: ImageSpec) -> Image | None:
     return _image(facts, spec.tag) if labels.get(IDENTITY) == _identity(spec, content) else None
 
 
-def derive(engine: Engine, spec: ImageSpec, settings: Settings) -> Image:
-    """Build the image. The engine's cache makes that quick where only ucxx-build has changed."""
+def derive(engine: Engine, spec: ImageSpec, settings: Settings, *, fresh: bool = False) -> Image:
+    """Build the image, with the running ucxx-build in it. `fresh` bypasses the engine's cache."""
     lock_hash = layer.identity(spec.arch)
     workshop = archives.Workshop(settings, spec.arch)
     with workshop.opened():
@@ -86,10 +86,11 @@ def derive(engine: Engine, spec: ImageSpec, settings: Settings) -> Image:
         "BASE_DIGEST": calls.digest_in(origin, name) or origin["Id"],
         "BASE_CONTENT": content,
         "IDENTITY": _identity(spec, content),
+        "VERSION": layer.code_version(),
         "LOCK_HASH": lock_hash,
         "TOOLS": ",".join("=".join(pair) for pair in layer.versions(spec.arch).items()),
     }
-    facts = calls.existing(engine, _build(engine, spec, tools, arguments))
+    facts = calls.existing(engine, _build(engine, spec, tools, arguments, fresh))
     calls.require_arch(facts, spec.tag, spec.arch)
     calls.tag(engine, facts["Id"], spec.tag)
     return _image(facts, spec.tag)
@@ -168,13 +169,15 @@ def _identity(spec: ImageSpec, base_content: str) -> str:
     return locks.digest(base_content, _dockerfile(spec), layer.identity(spec.arch))
 
 
-def _build(engine: Engine, spec: ImageSpec, tools: Path, arguments: dict[str, str]) -> str:
+def _build(
+    engine: Engine, spec: ImageSpec, tools: Path, arguments: dict[str, str], fresh: bool
+) -> str:
     context: dict[str, Path | bytes] = {
         "Dockerfile": _dockerfile(spec),
         "tools.tar": tools,
         "ucxx-build.tar": layer.code(spec.arch),
     }
-    steps = sum(line[:3].isupper() for line in _dockerfile(spec).read_text().splitlines()) + 1
+    steps = sum(line[:3].isupper() for line in _dockerfile(spec).read_text().splitlines())
     output: deque[str] = deque(maxlen=10)
     built = None
     try:
@@ -184,9 +187,9 @@ def _build(engine: Engine, spec: ImageSpec, tools: Path, arguments: dict[str, st
                     fileobj=archives.stream(context),  # type: ignore[arg-type]
                     custom_context=True,
                     buildargs=arguments,
-                    labels={CODE: layer.code_version()},
                     network_mode="none",
                     use_config_proxy=False,
+                    nocache=fresh,
                     rm=True,
                     forcerm=True,
                     decode=True,

@@ -8,7 +8,7 @@ from ucxx_build.images.install import Tree
 from ucxx_build.plan.settings import Settings
 
 # Part of every identity. Raise it when a change to the code changes what gets installed.
-REVISION = "1"
+REVISION = "2"
 
 _CONDA_MODULES = (
     "conda.cli.main",
@@ -48,7 +48,8 @@ def make_gcc_plain(tree: Tree) -> None:
     (specs,) = tree.folder.glob("lib/gcc/*/*/specs")
     _replace(specs, re.sub(r"%\{!static:-rpath [^}]*\}", "", specs.read_text()))
     # Hidden, the static copy cannot clash with a shared libstdc++ in the same process.
-    _replace(specs.with_name("conda.specs"), "*link:\n+ --exclude-libs libstdc++.a\n\n")
+    flags = f"%{{shared:--exclude-libs libstdc++.a}} -rpath-link {tree.prefix}/lib"
+    _replace(specs.with_name("conda.specs"), f"*link:\n+ {flags}\n\n")
     _replace(specs.with_name("libstdc++.so"), "INPUT(libstdc++.a)\n")
 
 

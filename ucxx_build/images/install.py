@@ -3,10 +3,11 @@
 import dataclasses
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
@@ -18,13 +19,25 @@ from ucxx_build.report.console import progress
 
 CHANNEL = "conda-forge"
 
-# No build reads these, and they are a third of the toolchain.
+# No build reads these, and they are half of the toolchain's files.
 _UNUSED = (
     "__clobbers__",
     "bin/ccmake",
     "bin/cpack",
     "etc/conda/test-files",
+    "home",
+    "include/[!p]*",
+    "lib/cmake",
+    "lib/gcc/*/*/lib*san.a",
+    "lib/gcc/*/*/libstdc++.so.6*",
     "lib/gcc/*/*/plugin",
+    "lib/libgfortran*",
+    "lib/*tcl*",
+    "lib/*tk8*",
+    "lib/tdbc*",
+    "lib/python3.*/lib2to3",
+    "lib/python3.*/test",
+    "lib/python3.*/turtledemo",
     "lib/perl5",
     "lib/python3.*/idlelib",
     "libexec/gcc/*/*/cc1obj*",
@@ -34,9 +47,13 @@ _UNUSED = (
     "share/info",
     "share/locale",
     "share/man",
-    "share/terminfo/[!dlstvx]",
+    "share/git-gui",
+    "share/gitk",
+    "share/zoneinfo",
     "*/sysroot/usr/lib64/locale/locale-archive.tmpl",
 )
+# Of 2,900 terminal descriptions.
+_TERMINALS = re.compile(r"(dumb|linux|screen|tmux|vt100|xterm)(-256color)?")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -128,9 +145,15 @@ def conda_packages(
             + f"\nIf {CHANNEL} is out of reach, set network.conda_mirror to a server that has it."
         )
     files.remove_tree(cache)
-    for pattern in _UNUSED:
-        for path in list(tree.folder.glob(pattern)):
-            files.remove_tree(path)
+    prune(tree, _UNUSED)
+    for path in list(tree.folder.glob("share/terminfo/*/*")):
+        if not _TERMINALS.fullmatch(path.name):
+            path.unlink()
+
+
+def prune(tree: Tree, patterns: Iterable[str]) -> None:
+    for path in [path for pattern in patterns for path in tree.folder.glob(pattern)]:
+        files.remove_tree(path)
 
 
 def _pip_for(tree: Tree) -> list[str]:

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from ucxx_build import __version__, files
+from ucxx_build import __version__
 from ucxx_build.images import archives, environments, install, locks
 from ucxx_build.images.archives import Workshop
 from ucxx_build.resources import PACKAGE, data
@@ -15,14 +15,18 @@ PREFIX = "/opt/ucxx-build"
 _DATA = ("dockers", "phases", "sample", "shims")
 _MODULES = ("conda_package_streaming.package_streaming", "dunamai", "invoke", "rich.live", "yaml")
 # Nothing is compiled against this Python, and nothing is installed into it later.
-_UNUSED = ("include", "lib/libtcl*", "lib/libtk*", "lib/tcl*", "lib/tk*", "lib/*/ensurepip")
+_UNUSED = (
+    "include",
+    "lib/*/ensurepip",
+    "lib/*/site-packages/pip",
+    "lib/*/site-packages/setuptools",
+)
 # -I keeps a job's PYTHONPATH and user packages, which are meant for another Python, away.
 _LAUNCHER = f'#!/bin/sh\nexec {PREFIX}/bin/python -I -m ucxx_build "$@"\n'
 
 
 def identity(arch: str) -> str:
-    script = data("dockers") / "finish-image.sh"
-    return locks.digest(environments.REVISION, locks.lock_file("layer", arch), script)
+    return locks.digest(environments.REVISION, locks.lock_file("layer", arch))
 
 
 def versions(arch: str) -> dict[str, str]:
@@ -39,11 +43,7 @@ def tools(shop: Workshop) -> Path:
         install.conda_packages(shop.settings, packages, tree, "Installing gdb and a Python")
         install.pip_packages(shop.settings, data("requirements.txt"), tree)
         install.compile_python(tree, *_MODULES)
-        unused = [path for pattern in _UNUSED for path in folder.glob(pattern)]
-        for path in (*unused, tree.site_packages / "pip", tree.site_packages / "setuptools"):
-            files.remove_tree(path)
-        (folder / "libexec").mkdir(exist_ok=True)
-        shutil.copy(data("dockers") / "finish-image.sh", folder / "libexec")
+        install.prune(tree, _UNUSED)
 
     return shop.layer("tools", locks.digest(identity(shop.arch), data("requirements.txt")), fill)
 

@@ -1,0 +1,112 @@
+"""`images.build` and `images.list`: bring the derived images up to date, or say how they stand."""
+
+import contextlib
+from collections.abc import Sequence
+
+from ucxx_build.engines import Engine, engines_for
+from ucxx_build.errors import Failure, UsageError, refuse
+from ucxx_build.images import base, calls, check, derive, layer
+from ucxx_build.images.table import ImageSpec
+from ucxx_build.plan.settings import Settings
+from ucxx_build.report import console
+
+
+def build(settings: Settings, specs: Sequence[ImageSpec], *, dry: bool) -> None:
+    problems = []
+    work = []
+    to_pull = []
+    for spec in specs:
+        try:
+            engine = engines_for(settings, spec.arch)[0]
+            layer.identity(spec.arch)
+            if _base_needs_pull(engine, spec):
+                to_pull.append((engine, spec))
+            work.append((engine, spec))
+        except UsageError as error:
+            problems.append(str(error))
+    refuse(problems)
+
+    for engine, spec in () if dry else to_pull:
+        assert spec.base
+        calls.require_arch(derive.pull_base(engine, spec.base, spec.arch), spec.base, spec.arch)
+    code = layer.code_version()
+    for engine, spec in work:
+        image = derive.find_derived(engine, spec)
+        current = image and image.labels.get(derive.CODE) == code and not settings.force
+        if current and not (dry and (engine, spec) in to_pull):
+            console.say(f"{spec.tag} ({spec.arch}) is current.")
+        elif dry:
+            console.say(f"Would build {spec.tag} ({spec.arch}) at {engine.address}.")
+        else:
+            derive.derive(engine, spec, settings, fresh=settings.force)
+            console.say(f"Built {spec.tag} ({spec.arch}).")
+
+
+def _base_needs_pull(engine: Engine, spec: ImageSpec) -> bool:
+    """Whether the registry has another base than the engine. Raises if neither has one.
+
+    RAPIDS replaces its images under the same tags, so a copy that was pulled is compared too.
+    """
+    if spec.base is None:
+        base.identity(spec)
+        return False
+    local = calls.inspect(engine, spec.base)
+    pulled_as = local and calls.digest_in(local, spec.base)
+    if local and not pulled_as:
+        calls.require_arch(local, spec.base, spec.arch)
+        return False
+    try:
+        with calls.engine_errors():
+            remote = engine.client.inspect_distribution(spec.base)  # type: ignore[no-untyped-call]
+    except calls.EngineError as error:
+        if not local:
+            raise derive.unreachable_base(spec.base, spec.arch, error) from None
+        calls.require_arch(local, spec.base, spec.arch)
+        console.warn(f"Using the engine's copy of {spec.base}, which may be old: {error}.")
+        return False
+    offered = sorted({platform["architecture"] for platform in remote.get("Platforms") or ()})
+    if offered and calls.DOCKER_ARCH[spec.arch] not in offered:
+        raise UsageError(
+            f"The base image {spec.base} exists for {', '.join(offered)}, not for {spec.arch}.\n"
+            f"Name another under [images] in the settings, or leave {spec.arch} out of --arch."
+        )
+    return (
+        not local
+        or calls.arch_of(local) != spec.arch
+        or remote["Descriptor"]["digest"] != pulled_as
+    )
+
+
+def show(settings: Settings, specs: Sequence[ImageSpec]) -> None:
+    engines = {}
+    for arch in dict.fromkeys(spec.arch for spec in specs):
+        with contextlib.suppress(Failure):
+            engines[arch] = engines_for(settings, arch)[0]
+    code = layer.code_version()
+    rows = [
+        {
+            "tag": spec.tag,
+            "arch": spec.arch,
+            "base": spec.base or base.name(spec),
+            "state": _state(settings, engines.get(spec.arch), spec, code),
+        }
+        for spec in specs
+    ]
+    if settings.json:
+        console.emit_json({"schema": 1, "images": rows})
+    else:
+        cells = [[key.upper() for key in rows[0]], *(list(row.values()) for row in rows)]
+        console.emit(console.table(cells) + "\n")
+
+
+def _state(settings: Settings, engine: Engine | None, spec: ImageSpec, code: str) -> str:
+    if engine is None:
+        return "no engine"
+    if calls.inspect(engine, spec.tag) is None:
+        return "missing"
+    image = derive.find_derived(engine, spec)
+    if image is None:
+        return "stale"
+    if image.labels.get(derive.CODE) != code:
+        return "other ucxx-build"
+    return "checked" if check.has_passed(settings, image.id) else "current"

@@ -1,0 +1,80 @@
+"""`images.bump`: add a RAPIDS release to the table, starting from the one before it."""
+
+import dataclasses
+import difflib
+import json
+import re
+import tomllib
+from pathlib import Path
+
+from ucxx_build import files
+from ucxx_build.errors import UsageError
+from ucxx_build.images import selection
+from ucxx_build.images.table import Release, releases
+from ucxx_build.plan.load import DEFAULT_FILE
+from ucxx_build.plan.settings import ReleaseSettings, Settings
+from ucxx_build.report import console
+from ucxx_build.resources import PACKAGE, data
+
+
+def bump(settings: Settings, name: str, conda_base: str | None, *, dry: bool) -> None:
+    if not re.fullmatch(r"\d\d\.(0[1-9]|1[0-2])", name):
+        raise UsageError(f"{name} is not a RAPIDS release.\nGive one such as 26.12.")
+    if partial := [cuda for cuda in settings.cuda if cuda.count(".") != 2]:
+        raise UsageError(f"--cuda: image tags need the whole version, such as {partial[0]}.0.")
+    table = releases(settings)
+    if name in table:
+        raise UsageError(f"RAPIDS {name} is already in the table.\nEdit its entry instead.")
+    before = table[max((known for known in table if known < name), default=min(table))]
+    extra = ReleaseSettings(
+        cuda=settings.cuda,
+        python=settings.py,
+        conda_base=conda_base or _conda_base(before, settings),
+    )
+    extended = dataclasses.replace(settings, releases={**settings.releases, name: extra})
+    added = releases(extended)[name]
+    specs = selection.select(extended, [added], None, ["x86_64"])
+
+    path = _place(settings)
+    old = path.read_text(encoding="utf-8") if path.exists() else ""
+    text = "\n\n".join(filter(None, [old.rstrip(), _entry(added)]))
+    try:
+        tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path} cannot take another table: {error}.\nAdd it by hand.") from None
+    if not dry:
+        files.write_atomic(path.resolve(), text)
+    console.say(
+        f"{'Would add' if dry else 'Added'} RAPIDS {name} to {path}. Against {before.name}:"
+    )
+    for line in difflib.ndiff(_entry(before).splitlines(), _entry(added).splitlines()):
+        if not line.startswith("?"):
+            console.say(f"  {line}")
+    console.say("\nNew images, whose bases `ucxx-build images.build` will look for:")
+    console.say(console.table([["", spec.tag, spec.base or ""] for spec in specs]))
+
+
+def _place(settings: Settings) -> Path:
+    """The shipped table in a checkout of ucxx-build; otherwise, or if named, the settings."""
+    table = data("dockers") / "releases.toml"
+    if settings.origins.get("config") != "flag" and not table.is_relative_to(PACKAGE):
+        return table
+    return settings.config or Path(DEFAULT_FILE).absolute()
+
+
+def _conda_base(before: Release, settings: Settings) -> str:
+    """The ci-conda tag names one CUDA and one Python, which the new release may have dropped."""
+    pattern = before.conda_base
+    for word, versions in (("cuda", settings.cuda), ("py", settings.py)):
+        named = re.search(rf"-{word}([\d.]+)", pattern)
+        if named and versions and named[1] not in versions:
+            newest = max(versions, key=lambda version: [int(n) for n in version.split(".")])
+            pattern = pattern.replace(named[0], f"-{word}{newest}")
+    return pattern
+
+
+def _entry(release: Release) -> str:
+    fields = dataclasses.asdict(release)
+    lines = [f'[releases."{fields.pop("name")}"]']
+    lines += [f"{key} = {json.dumps(value)}" for key, value in fields.items()]
+    return "\n".join(lines) + "\n"

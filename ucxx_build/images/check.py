@@ -1,0 +1,136 @@
+"""`images.check`: run an image as a user that it does not know, and remember those that pass."""
+
+import contextlib
+import dataclasses
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+
+from ucxx_build import files
+from ucxx_build.engines import Engine, engines_for
+from ucxx_build.errors import Failure, UsageError, refuse
+from ucxx_build.images import calls, derive, verdict
+from ucxx_build.images.table import ImageSpec
+from ucxx_build.plan.settings import Settings
+from ucxx_build.plan.source import Tree
+from ucxx_build.report import console
+from ucxx_build.resources import data
+
+STRANGER = "54321:54321"
+SECONDS = 300
+
+
+def check(settings: Settings, specs: Sequence[ImageSpec], source: Tree | None) -> None:
+    """Check the current derived images, or `settings.image` in the place of the only spec."""
+    if settings.image and len(specs) != 1:
+        raise UsageError(
+            f"--image can stand for one image, but the flags select {len(specs)}.\n"
+            "Say what it should be with --kind and, for a wheel image, --cuda and --py."
+        )
+    targets, problems = [], []
+    for spec in specs:
+        try:
+            engine = engines_for(settings, spec.arch)[0]
+            targets.append((engine, spec, _target(engine, spec, settings.image)))
+        except UsageError as error:
+            problems.append(str(error))
+    refuse(problems)
+
+    results = []
+    for engine, spec, image in targets:
+        name = settings.image or spec.tag
+        record = _record(settings, image["Id"])
+        if not settings.image:
+            record.unlink(missing_ok=True)
+        seen = _look(engine, image["Id"], spec.kind, list(verdict.commands(spec.kind, source)))
+        found = verdict.judge(spec, image, seen, source)
+        _report(f"{name} ({spec.arch})", found)
+        results.append({"image": name, "arch": spec.arch, **dataclasses.asdict(found)})
+        if not found.problems and not settings.image:
+            remember_pass(settings, image["Id"])
+    if settings.json:
+        console.emit_json({"schema": 1, "images": results})
+    if failed := sum(bool(result["problems"]) for result in results):
+        raise Failure(f"{failed} of {len(results)} images failed the check.")
+
+
+def current_image(engine: Engine, spec: ImageSpec) -> derive.Image:
+    if image := derive.find_derived(engine, spec):
+        return image
+    raise UsageError(
+        f"{spec.tag} ({spec.arch}) is missing or stale at {engine.address}.\n"
+        "Run `ucxx-build images.build` with the same flags."
+    )
+
+
+def has_passed(settings: Settings, image_id: str) -> bool:
+    return _record(settings, image_id).exists()
+
+
+def remember_pass(settings: Settings, image_id: str) -> None:
+    files.write_atomic(_record(settings, image_id), "")
+
+
+def _record(settings: Settings, image_id: str) -> Path:
+    """By ID, so that a pass never carries over to a rebuilt image of the same name."""
+    return settings.cache_dir / "images" / "checked" / image_id.removeprefix("sha256:")
+
+
+def _target(engine: Engine, spec: ImageSpec, name: str | None) -> calls.Facts:
+    if name is None:
+        return calls.existing(engine, current_image(engine, spec).id)
+    try:
+        return calls.inspect(engine, name) or calls.pull(engine, name, spec.arch)
+    except calls.EngineError as error:
+        raise UsageError(
+            f"The engine has no image {name} and cannot pull it: {error}.\n"
+            "Check the name and `docker login`."
+        ) from None
+
+
+def _look(engine: Engine, image: str, kind: str, commands: list[str]) -> dict[str, str]:
+    from docker.types import LogConfig
+
+    client = engine.client
+    script = (data("dockers") / "inspect-image.sh").read_text()
+    with calls.engine_errors():
+        container = client.create_container(
+            image,
+            ["-c", script, "inspect-image.sh", verdict.ROOTS[kind], *commands],
+            entrypoint=["bash"],
+            user=STRANGER,
+            working_dir="/",
+            use_config_proxy=False,
+            host_config=client.create_host_config(
+                network_mode="none", log_config=LogConfig(type="json-file")
+            ),
+        )["Id"]
+    try:
+        with calls.engine_errors():
+            client.start(container)
+            client.wait(container, timeout=SECONDS)
+            output = client.logs(container, stderr=False).decode(errors="replace")
+            errors = client.logs(container, stdout=False).decode(errors="replace").strip()
+    except calls.EngineError as error:
+        return {"error": str(error)}
+    finally:
+        with contextlib.suppress(calls.EngineError), calls.engine_errors():
+            client.remove_container(container, force=True, v=True)
+    seen = {name: value for name, _, value in (line.partition("=") for line in output.splitlines())}
+    return seen | ({"error": errors.splitlines()[-1]} if errors else {})
+
+
+def _report(title: str, found: verdict.Verdict) -> None:
+    word = console.paint("FAILED", "red") if found.problems else console.paint("passed", "green")
+    console.say(f"{title}: {word}")
+    for problem in found.problems:
+        console.say(f"  - {problem}")
+    lists = {
+        "Versions": [f"{name} {version}" for name, version in found.versions.items()],
+        "Shims needed": found.shims_needed,
+        "Shims not needed": found.shims_not_needed,
+    }
+    wrapper = textwrap.TextWrapper(100, "  ", "    ", break_on_hyphens=False)
+    for label, items in lists.items():
+        if items:
+            console.say(wrapper.fill(f"{label}: {', '.join(items)}"))

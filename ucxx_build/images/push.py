@@ -1,0 +1,155 @@
+"""`images.push`: publish checked images, all architectures under one tag or none of them.
+
+Each architecture goes to a tag of its own first. The public tag changes in a single request, to a
+list of them all, so no failure and no interruption can leave it with only some.
+"""
+
+import contextlib
+import json
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ucxx_build.engines import Engine, engines_for
+from ucxx_build.errors import Failure, UsageError, refuse
+from ucxx_build.images import calls, check, derive, registry
+from ucxx_build.images.registry import Manifest, Repository
+from ucxx_build.images.table import ImageSpec
+from ucxx_build.plan.settings import Settings
+from ucxx_build.report.console import say
+
+
+@dataclass(frozen=True)
+class Part:
+    """The image for one architecture, and the engine that has it."""
+
+    engine: Engine
+    arch: str
+    id: str
+
+
+def push(settings: Settings, specs: Sequence[ImageSpec], *, dry: bool) -> None:
+    wanted: dict[str, list[Part]] = defaultdict(list)
+    problems = []
+    for spec in specs:
+        name = derive.published_name(spec, settings)
+        try:
+            engine = engines_for(settings, spec.arch)[0]
+            image = check.current_image(engine, spec)
+        except UsageError as error:
+            problems.append(str(error))
+            continue
+        if not check.has_passed(settings, image.id):
+            problems.append(
+                f"{spec.tag} ({spec.arch}) has not passed a check since it was built.\n"
+                "Run `ucxx-build images.check` with the same flags."
+            )
+        wanted[name].append(Part(engine, spec.arch, image.id))
+    if problems and not settings.arch:
+        problems.append("A push takes both architectures, unless --arch names one.")
+    refuse(problems)
+    if not dry:
+        publish(settings, wanted)
+        return
+    for name, parts in wanted.items():
+        say(f"Would push {name} for {' and '.join(part.arch for part in parts)}.")
+
+
+def publish(settings: Settings, wanted: Mapping[str, Sequence[Part]]) -> None:
+    """Upload everything, and only then change any public tag."""
+    places = {name: _repository(settings, name, parts[0].engine) for name, parts in wanted.items()}
+    for name, place in places.items():
+        place.manifest(calls.split(name)[1])  # A missing login shows before any upload.
+    lists = {
+        name: _join([_upload(places[name], name, part) for part in parts])
+        for name, parts in wanted.items()
+    }
+    held = {name: places[name].manifest(calls.split(name)[1]) for name in wanted}
+    refuse(
+        f"{name} already holds another image ({old.digest}).\n"
+        "Choose a new tag under [images] in the settings, or replace it with --force."
+        for name, old in held.items()
+        if old and old.digest != lists[name].digest and not settings.force
+    )
+    for name, joined in lists.items():
+        place, tag, old = places[name], calls.split(name)[1], held[name]
+        unchanged = old and old.digest == joined.digest
+        if not unchanged:
+            place.put(tag, joined)
+        _verify(place, tag, joined)
+        arches = " and ".join(part.arch for part in wanted[name])
+        say(f"{'Already there:' if unchanged else 'Pushed'} {name}@{joined.digest} for {arches}.")
+
+
+def _repository(settings: Settings, name: str, engine: Engine) -> Repository:
+    indexes = (engine.info.get("RegistryConfig") or {}).get("IndexConfigs") or {}
+    secure = indexes.get(name.partition("/")[0], {}).get("Secure", True)
+    return Repository(calls.split(name)[0], settings.network.ca_bundle, insecure=not secure)
+
+
+def _upload(place: Repository, name: str, part: Part) -> dict[str, Any]:
+    """Push one architecture, and return its entry for the list."""
+    arch = calls.DOCKER_ARCH[part.arch]
+    # With the ID in it, this tag never moves away from an image that an older list still names.
+    own_tag = f"{calls.split(name)[1]}-{arch}-{part.id.removeprefix('sha256:')[:12]}"
+    own_name = f"{place.name}:{own_tag}"
+    client: Any = part.engine.client  # The SDK's stubs do not describe push.
+    calls.tag(part.engine, part.id, own_name)
+    try:
+        events = calls.transfer(
+            f"Pushing {name} for {part.arch}",
+            lambda: client.push(place.name, own_tag, stream=True, decode=True),
+        )
+    except calls.EngineError as error:
+        if re.search("denied|unauthorized|credentials|forbidden", str(error), re.IGNORECASE):
+            raise place.denied(str(error)) from None
+        raise Failure(f"Could not push {own_name}: {error}.\n{name} is unchanged.") from None
+    finally:
+        with contextlib.suppress(calls.EngineError), calls.engine_errors():
+            client.remove_image(own_name, noprune=True)
+    digests = re.findall(r"digest: (sha256:\w+)", " ".join(e.get("status", "") for e in events))
+    image = place.manifest(digests[-1]) if digests else None
+    if image and "manifests" in image.body:  # The containerd image store pushes a list of one.
+        ours = [m for m in image.body["manifests"] if m["platform"]["architecture"] == arch]
+        image = place.manifest(ours[0]["digest"]) if ours else None
+    if image is None:
+        raise Failure(f"The push of {own_name} ended before it was whole.\n{name} is unchanged.")
+    entry = {
+        "mediaType": image.media_type,
+        "size": len(image.content),
+        "digest": image.digest,
+        "platform": {"architecture": arch, "os": "linux"},
+    }
+    _verify_entry(place, entry)
+    return entry
+
+
+def _join(entries: list[dict[str, Any]]) -> Manifest:
+    docker_only = all(entry["mediaType"] == registry.DOCKER_IMAGE for entry in entries)
+    media_type = registry.DOCKER_LIST if docker_only else registry.OCI_LIST
+    entries = sorted(entries, key=lambda entry: entry["platform"]["architecture"])
+    body = {"schemaVersion": 2, "mediaType": media_type, "manifests": entries}
+    return Manifest(media_type, json.dumps(body, indent=2).encode())
+
+
+def _verify(place: Repository, tag: str, joined: Manifest) -> None:
+    stored = place.manifest(tag)
+    if stored is None or stored.digest != joined.digest:
+        raise Failure(
+            f"{place.name}:{tag} does not read back as the list that was pushed.\n"
+            "Someone else may be pushing the same tag; find out, then push again."
+        )
+    for entry in stored.body["manifests"]:
+        _verify_entry(place, entry)
+
+
+def _verify_entry(place: Repository, entry: Mapping[str, Any]) -> None:
+    image = place.manifest(entry["digest"])
+    found = place.config(image).get("architecture") if image else "nothing"
+    if found != entry["platform"]["architecture"]:
+        raise Failure(
+            f"{place.name}@{entry['digest']} should be for {entry['platform']['architecture']},"
+            f" but the registry holds {found}.\nBuild it again on an engine of that architecture."
+        )

@@ -1,0 +1,61 @@
+"""Which images a command is about: the same ones that a plan with those settings would ask for."""
+
+import dataclasses
+from collections.abc import Sequence
+
+from ucxx_build import machine
+from ucxx_build.errors import UsageError, refuse
+from ucxx_build.images.table import ImageSpec, Release, image_for, releases, unknown_release
+from ucxx_build.plan.checkout import Checkout
+from ucxx_build.plan.matrix import Matrix
+from ucxx_build.plan.phases import all_phases
+from ucxx_build.plan.settings import Settings
+
+KINDS = ("conda", "wheel")
+
+
+def chosen_releases(
+    settings: Settings, names: str | None, checkout: Checkout | None
+) -> list[Release]:
+    """Those in the comma list `names`, else the checkout's, else the newest."""
+    table = releases(settings)
+    if names == "all":
+        return list(table.values())
+    if settings.base == "locked":  # A locked image is the same for every release.
+        return [table[max(table)]]
+    wanted = names.split(",") if names else [checkout.rapids if checkout else max(table)]
+    refuse(str(unknown_release(name)) for name in wanted if name not in table)
+    return [table[name] for name in wanted]
+
+
+def reachable_arches(settings: Settings) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([machine.arch(), *settings.engines]))
+
+
+def select(
+    settings: Settings, chosen: Sequence[Release], kind: str | None, arches: Sequence[str]
+) -> list[ImageSpec]:
+    """Every image for each of `arches`. With no CUDA or Python given, those of the pr preset."""
+    if kind not in (None, *KINDS):
+        raise UsageError(f"--kind: there is no kind of image named {kind}.\nUse conda or wheel.")
+    narrowed = settings.cuda or settings.py or settings.matrix.cuda or settings.matrix.py
+    if settings.base == "rapids" and not narrowed:
+        settings = dataclasses.replace(settings, preset="pr")
+    found = dict.fromkeys(
+        image_for(settings, release, phase.image, arch=arch, cuda=where.cuda, py=where.py)
+        for release in chosen
+        for phase in all_phases().values()
+        if kind in (None, phase.image)
+        for where in Matrix(settings, release.name, release).slices(phase)
+        for arch in arches
+    )
+    specs = sorted(found, key=lambda spec: (spec.release or "", spec.kind, spec.tag))
+    owners: dict[tuple[str, str], ImageSpec] = {}
+    refuse(
+        f"{spec.tag} would name two images: from {first.base} and from {spec.base}.\n"
+        f"Add {{release}}, {{cuda}} or {{py}} to {spec.kind}_tag under [images], or narrow"
+        " --cuda and --py."
+        for spec in specs
+        if (first := owners.setdefault((spec.tag, spec.arch), spec)).base != spec.base
+    )
+    return list(owners.values())

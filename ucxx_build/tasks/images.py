@@ -1,0 +1,110 @@
+"""The `images.*` tasks. Each imports its work late, so that every other task starts quickly."""
+
+from typing import TYPE_CHECKING
+
+from invoke.collection import Collection
+
+from ucxx_build.errors import UsageError
+from ucxx_build.report.console import say
+from ucxx_build.resources import PACKAGE, data
+from ucxx_build.tasks.declare import Call, Flag, command
+
+if TYPE_CHECKING:
+    from ucxx_build.images.table import ImageSpec
+    from ucxx_build.plan.checkout import Checkout
+
+BOTH_ARCHES = ("x86_64", "aarch64")
+SELECTING = ("source", "ref", "package_version", "arch", "cuda", "py", "preset", "base")
+WHICH = {
+    "rapids": Flag("RAPIDS releases, as a comma list, or all. Default: --source's, or the newest."),
+    "kind": Flag("conda or wheel. Default: both."),
+}
+
+
+def _select(
+    call: Call, *, rapids: str | None = None, arches: tuple[str, ...] = ()
+) -> tuple[list["ImageSpec"], "Checkout | None"]:
+    """The images that the flags select. `rapids` and `arches` are the task's own defaults."""
+    from ucxx_build.images import selection
+    from ucxx_build.plan.checkout import open_checkout
+
+    settings = call.settings
+    checkout = open_checkout(settings) if settings.source else None
+    names = call.extra["rapids"] or (None if checkout else rapids)
+    chosen = selection.chosen_releases(settings, names, checkout)
+    arches = settings.arch or arches or selection.reachable_arches(settings)
+    return selection.select(settings, chosen, call.extra["kind"], arches), checkout
+
+
+@command("list", (*SELECTING, "json"), **WHICH)
+def list_images(call: Call) -> None:
+    """Show each derived image with its base, tag and state."""
+    from ucxx_build.images.build import show
+
+    narrowed = call.settings.cuda or call.settings.py  # No CUDA version is in every release.
+    show(call.settings, _select(call, rapids=None if narrowed else "all")[0])
+
+
+@command("build", (*SELECTING, "force"), **WHICH)
+def build_images(call: Call) -> None:
+    """Build the derived images that are not current, each architecture on its own engine."""
+    from ucxx_build.images.build import build
+
+    build(call.settings, _select(call)[0], dry=call.dry)
+
+
+@command("check", (*SELECTING, "image", "json"), **WHICH)
+def check_images(call: Call) -> None:
+    """Run the images as an unknown user, and verify what jobs and --source's scripts need."""
+    from ucxx_build.images.check import check
+
+    specs, checkout = _select(call)
+    if call.dry:
+        for spec in specs:
+            say(f"Would check {call.settings.image or spec.tag} ({spec.arch}).")
+    else:
+        check(call.settings, specs, checkout.files if checkout else None)
+
+
+@command("push", (*SELECTING, "force"), **WHICH)
+def push_images(call: Call) -> None:
+    """Publish checked images, with both architectures under each tag. --force replaces a tag."""
+    from ucxx_build.images.push import push
+
+    push(call.settings, _select(call, arches=BOTH_ARCHES)[0], dry=call.dry)
+
+
+@command("lock", ("arch",), check=Flag("Only fail if a lock is stale.", switch=True))
+def lock_images(call: Call) -> None:
+    """Solve the environment specs again, and show what changes in the locks."""
+    from ucxx_build.images import relock
+
+    dockers, arches = data("dockers"), call.settings.arch or BOTH_ARCHES
+    if call.extra["check"]:
+        relock.check(dockers, arches)
+    elif dockers.is_relative_to(PACKAGE):
+        raise UsageError(
+            "The locks are part of this installed ucxx-build.\n"
+            "Run `./inv images.lock` in a checkout of it."
+        )
+    elif call.dry:
+        say(f"Would solve {dockers / 'specs'} for {' and '.join(arches)}.")
+    else:
+        relock.refresh(call.settings, dockers, arches)
+
+
+@command(
+    "bump",
+    ("cuda", "py"),
+    rapids=Flag("The new RAPIDS release, such as 26.12.", positional=True),
+    conda_base=Flag("Its ci-conda image. Default: named like the one before."),
+)
+def bump_images(call: Call) -> None:
+    """Add a RAPIDS release. What --cuda and --py do not give comes from the release before it."""
+    from ucxx_build.images.bump import bump
+
+    bump(call.settings, call.extra["rapids"], call.extra["conda_base"], dry=call.dry)
+
+
+TASKS = (list_images, build_images, check_images, push_images, lock_images, bump_images)
+images = Collection("images", *TASKS)
