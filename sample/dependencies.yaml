@@ -6,6 +6,8 @@ files:
   test_python:
     output: none
     includes: [test_python]
+channels:
+  - conda-forge
 dependencies:
   build_wheel:
     common:

@@ -1,0 +1,83 @@
+#!/usr/bin/env bash
+# Usage: run-job.sh COMMAND...
+# Sets up the shims in a job's private folder, runs the command in its copy of the checkout,
+# and leaves what the engine should know in state/. Every runner starts here.
+set -euo pipefail
+# shellcheck source=shims/lib/common.sh
+source "$UCXX_BUILD_JOB/shims/lib/common.sh"
+# shellcheck source=shims/lib/sccache.sh
+source "$UCXX_BUILD_JOB/shims/lib/sccache.sh"
+# shellcheck source=shims/lib/ucx.sh
+source "$UCXX_BUILD_JOB/shims/lib/ucx.sh"
+
+# rattler and conda know a package by its file name, which an uncommitted edit does not change.
+# CPM takes any folder for a finished download.
+forget_stale_downloads() {
+  local name
+  mkdir -p "$UCXX_BUILD_CACHE"
+  for name in $UCXX_BUILD_OWN_PACKAGES; do
+    rm -rf "$UCXX_BUILD_CACHE"/{rattler/pkgs,conda}/"$name"-*
+  done
+  if [[ -e $UCXX_BUILD_CACHE/unfinished ]]; then
+    rm -rf "$UCXX_BUILD_CACHE/cpm"
+  fi
+  : >"$UCXX_BUILD_CACHE/unfinished"
+}
+
+# Python remembers the compiler that built it, so PATH alone does not select another.
+use_gcc_toolset() {
+  local toolset=/opt/rh/gcc-toolset-14/root/usr/bin
+  if [[ $UCXX_BUILD_TOOLSET == true && -x $toolset/gcc ]]; then
+    export PATH=$toolset:$PATH CC=$toolset/gcc CXX=$toolset/g++
+    ucxx_build_acted gcc-toolset-14
+  fi
+}
+
+use_own_venv() {
+  local python
+  if python=$(type -P python || type -P python3); then
+    PYTHONUSERBASE=${UCXX_BUILD_USER_BASE:-} "$python" "$UCXX_BUILD_JOB/shims/python/make_venv.py" \
+      "$UCXX_BUILD_JOB/venv"
+    export VIRTUAL_ENV=$UCXX_BUILD_JOB/venv PATH=$UCXX_BUILD_JOB/venv/bin:$PATH
+  fi
+}
+
+set_up_gpu() {
+  local folder
+  if [[ $UCXX_BUILD_GPU == required ]]; then
+    # MPS turns away a client whose driver, such as the image's compat one, is newer than its own.
+    for folder in /usr/lib64 "/usr/lib/$(uname -m)-linux-gnu"; do
+      if [[ -e $folder/libcuda.so.1 ]]; then
+        export LD_LIBRARY_PATH=$folder${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+        ucxx_build_acted host-driver
+      fi
+    done
+  elif [[ $UCXX_BUILD_GPU == hidden ]] || ! nvidia-smi >/dev/null 2>&1; then
+    export BASH_ENV=$UCXX_BUILD_JOB/shims/lib/no-gpu.sh
+  fi
+}
+
+forget_stale_downloads
+if [[ $UCXX_BUILD_KIND == wheel ]]; then
+  use_gcc_toolset
+  use_own_venv
+fi
+export PATH=$UCXX_BUILD_JOB/shims/override:$PATH:$UCXX_BUILD_JOB/shims/fallback
+start_sccache
+set_up_gpu
+if [[ $UCXX_BUILD_PROVE_UCX == true ]]; then
+  use_given_ucx
+fi
+
+cd "$UCXX_BUILD_JOB/src"
+status=0
+"$@" || status=$?
+
+stop_sccache
+if [[ $UCXX_BUILD_PROVE_UCX == true ]]; then
+  record_loaded_ucx
+fi
+if ((status == 0)); then
+  rm -f "$UCXX_BUILD_CACHE/unfinished"
+fi
+exit "$status"

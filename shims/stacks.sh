@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Usage: stacks.sh [PID...]
+# Prints the stacks of a job that is about to be killed. Without PIDs: of the whole container.
+
+if ! type -P gdb >/dev/null; then
+  echo "ucxx-build: there is no gdb here, so no stacks were taken."
+  exit 0
+fi
+if (($# == 0)); then
+  cd /proc && set -- [0-9]*
+fi
+unset LD_DEBUG
+# The youngest processes are the likeliest to be the ones that hang.
+for pid in $(printf '%s\n' "$@" | sort -rn); do
+  read -r name 2>/dev/null <"/proc/$pid/comm" || continue
+  case $name in
+    bash | sh | tee | docker-init | *.sh | sccache) continue ;;
+  esac
+  echo "ucxx-build: stacks of process $pid ($name)"
+  timeout 20 gdb -nx -batch -p "$pid" -ex 'thread apply all bt 40' 2>&1 </dev/null
+done
+exit 0
