@@ -39,10 +39,11 @@ class Engine:
 def connect(address: str) -> Engine:
     """The engine at a URL or context name. Raises UsageError if it does not answer."""
     import docker  # About 130 ms, which commands without an engine should not pay.
+    from docker.utils import kwargs_from_env
 
     try:
         if "://" in address:
-            url, tls = address, docker.utils.kwargs_from_env().get("tls")
+            url, tls = address, kwargs_from_env().get("tls")
         else:
             context = docker.ContextAPI.get_context(address)
             if context is None:

@@ -1,6 +1,7 @@
 """File operations that stay right under a kill or a second run."""
 
 import contextlib
+import errno
 import fcntl
 import hashlib
 import json
@@ -12,9 +13,18 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from ucxx_build.errors import Failure
 from ucxx_build.limits import RECORD_BYTES
 
 PARTIAL = ".ucxx-build-part-"
+
+
+class Changed(Failure):
+    """A file no longer has the content that it was checked with."""
+
+
+def is_full(error: OSError) -> bool:
+    return error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def digest_file(path: Path) -> str:
@@ -52,6 +62,28 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
+def copy_verified(source: Path, target: Path, sha256: str) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(source, target)
+    if digest_file(target) != sha256:
+        raise Changed(f"{source} changed during the run.\nRun the command again.")
+
+
+def sweep_partials(folder: Path, older_than: float = 0) -> None:
+    """Remove what killed runs left half-written in a folder."""
+    for path in folder.glob(f"{PARTIAL}*"):
+        with contextlib.suppress(OSError):
+            if time.time() - path.lstat().st_mtime >= older_than:
+                remove_tree(path)
+
+
+def sweep_old(folder: Path, *, days: int) -> None:
+    for path in folder.glob("*"):
+        with contextlib.suppress(OSError):
+            if time.time() - path.lstat().st_mtime > days * 86400:
+                remove_tree(path)
+
+
 def write_atomic(path: Path, content: str | bytes) -> None:
     with replacing(path) as file:
         file.write(content if isinstance(content, bytes) else os.fsencode(content))
@@ -82,6 +114,17 @@ def read_json_or_empty(path: Path) -> dict[str, Any]:
         return read_json(path)
     except (OSError, ValueError):
         return {}
+
+
+def remembered(record: Path, compute: Callable[[], Any]) -> Any:
+    """What `compute` gave before, if `record` holds that undamaged; else its fresh answer."""
+    saved = read_json_or_empty(record)
+    if "value" in saved and saved.get("check") == digest_value(saved["value"]):
+        return saved["value"]
+    value = compute()
+    with contextlib.suppress(OSError):
+        write_json(record, {"value": value, "check": digest_value(value)})
+    return value
 
 
 def remove_tree(path: Path) -> None:

@@ -4,12 +4,13 @@ import contextlib
 import hashlib
 from pathlib import Path
 
-from ucxx_build.files import write_json
+from ucxx_build.files import sweep_partials, write_json
 from ucxx_build.packages.read import SUBDIRS, SUFFIXES, Unreadable, conda_index
 
 
 def write_index(channel: Path, arch: str) -> None:
     for subdir in (SUBDIRS[arch], "noarch"):
+        sweep_partials(channel / subdir)
         sections: dict[str, dict[str, object]] = {"packages": {}, "packages.conda": {}}
         for path in sorted((channel / subdir).glob("*")):
             if path.name.endswith(SUFFIXES["conda"]):

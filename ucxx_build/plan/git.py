@@ -35,6 +35,12 @@ def environment() -> dict[str, str]:
 def git(
     folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
 ) -> str:
+    return os.fsdecode(git_bytes(folder, *arguments, stdin=stdin, env=env)).removesuffix("\n")
+
+
+def git_bytes(
+    folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+) -> bytes:
     try:
         done = subprocess.run(
             ["git", "-C", str(folder), *arguments],
@@ -47,7 +53,7 @@ def git(
         raise UsageError("git is not on PATH.\nInstall git.") from None
     if done.returncode:
         raise GitError(os.fsdecode(done.stderr).strip().removeprefix("fatal: "))
-    return os.fsdecode(done.stdout).removesuffix("\n")
+    return done.stdout
 
 
 def git_or_none(folder: Path, *arguments: str) -> str | None:

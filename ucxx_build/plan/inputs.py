@@ -90,7 +90,8 @@ class Inputs:
         ):
             raise ValueError(
                 f"{main.path.name} was built from other source: its manifest has commit"
-                f" {manifest.source.get('commit')!s:.12} and digest {manifest.source['digest']:.12},"
+                f" {manifest.source.get('commit')!s:.12} and digest"
+                f" {manifest.source['digest']:.12},"
                 f" the checkout {self.checkout.commit:.12} and {self.checkout.digest_for(need):.12}"
             )
         if manifest.ucx_prefix and not self.settings.ucx_prefix:

@@ -59,3 +59,7 @@ def all_phases() -> dict[str, Phase]:
     for phase in sorted(found.values(), key=lambda p: (p.is_test, p.image, -p.typical_seconds)):
         add(phase)
     return ordered
+
+
+def phase_names(*, builds: bool = True, tests: bool = False) -> list[str]:
+    return [p.name for p in all_phases().values() if (tests if p.is_test else builds)]

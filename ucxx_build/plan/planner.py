@@ -18,10 +18,6 @@ from ucxx_build.plan.settings import AXES, PhaseSettings, Settings
 Target = tuple[Phase, Slice]
 
 
-def phase_names(*, builds: bool = True, tests: bool = False) -> list[str]:
-    return [p.name for p in all_phases().values() if (tests if p.is_test else builds)]
-
-
 def make_plan(settings: Settings, names: Sequence[str]) -> Plan:
     """The jobs of the named phases, with what they need.
 

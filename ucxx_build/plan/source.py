@@ -2,15 +2,14 @@
 
 import hashlib
 import os
-import shutil
 import stat
 import tempfile
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from ucxx_build.errors import Failure, UsageError
-from ucxx_build.files import digest_file
+from ucxx_build.errors import UsageError
+from ucxx_build.files import copy_verified, digest_file
 from ucxx_build.plan.git import GitError, git, git_or_none
 
 MEMORY_BUDGET = 32 << 20
@@ -43,9 +42,7 @@ class SourceFile:
         if isinstance(self.content, bytes):
             target.write_bytes(self.content)
         else:
-            shutil.copyfile(self.content, target)
-            if digest_file(target) != self.sha256:
-                raise Failure(f"{self.content} changed during the run.\nRun the command again.")
+            copy_verified(self.content, target, self.sha256)
         target.chmod(0o755 if self.mode == EXECUTABLE else 0o644)
 
 
@@ -82,7 +79,8 @@ def read_tree(root: Path, ours: Collection[Path]) -> tuple[dict[str, SourceFile]
             continue  # Deleted, and not yet committed.
         except OSError as error:
             raise UsageError(
-                f"{path} cannot be read: {error.strerror}.\nMake it readable, or have git ignore it."
+                f"{path} cannot be read: {error.strerror}.\n"
+                "Make it readable, or have git ignore it."
             ) from None
     # The index still lists what was under a folder that a link has since replaced.
     links = tuple(f"{name}/" for name, file in files.items() if file.mode == LINK)

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from ucxx_build.errors import UsageError
-from ucxx_build.files import digest_value, read_json_or_empty, write_json
+from ucxx_build.files import digest_value, remembered
 from ucxx_build.plan import git as git_commands
 from ucxx_build.plan.git import git, git_or_none
 from ucxx_build.plan.settings import Settings
@@ -49,13 +49,7 @@ def _remembered(root: Path, commit: str, cache_dir: Path) -> Described:
     tags = git_or_none(root, "show-ref", "--tags")
     shallow = shallow_commits(root)
     record = cache_dir / "facts" / f"version-{digest_value([1, commit, tags, shallow])}.json"
-    saved = read_json_or_empty(record)
-    if saved.get("check") == digest_value(saved.get("found")):
-        return Described(**saved["found"])
-    found = _describe(root, shallow)
-    with contextlib.suppress(OSError):
-        write_json(record, {"found": asdict(found), "check": digest_value(asdict(found))})
-    return found
+    return Described(**remembered(record, lambda: asdict(_describe(root, shallow))))
 
 
 def _describe(root: Path, shallow: list[str]) -> Described:

@@ -1,0 +1,50 @@
+"""What `invoke` and `./inv` load: the product's tasks, plus `check` and `bench`."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from ucxx_build.errors import UsageError
+from ucxx_build.report.console import say
+from ucxx_build.tasks.declare import Call, Flag, command
+from ucxx_build.tasks.program import main, namespace
+
+ROOT = Path(__file__).resolve().parent
+
+
+@command("check", unit=Flag("Leave out the integration tests.", switch=True))
+def check(call: Call) -> int:
+    """Run ruff, strict mypy, shellcheck and the tests."""
+    tools = Path(sys.executable).parent
+    if not (tools / "shellcheck").exists():
+        raise UsageError("The checking tools are not installed here.\nRun `./inv check`.")
+    steps = [
+        ["ruff", "check"],
+        ["ruff", "format", "--check"],
+        ["mypy"],
+        ["shellcheck", "--external-sources", *_shell_files()],
+        ["pytest", "--numprocesses=2", "tests/unit"],
+        *([] if call.extra["unit"] else [["pytest", "tests/integration"]]),
+    ]
+    for tool, *arguments in steps:
+        say(f"$ {tool} {' '.join(arguments[:3])}")
+        if not call.dry and subprocess.run([tools / tool, *arguments], cwd=ROOT).returncode:
+            return 1
+    return 0
+
+
+def _shell_files() -> list[str]:
+    listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard"]
+    names = subprocess.run(listing, cwd=ROOT, capture_output=True, text=True).stdout.splitlines()
+
+    def is_shell(path: Path) -> bool:
+        first = path.read_bytes().partition(b"\n")[0] if path.is_file() else b""
+        return path.suffix == ".sh" or (first.startswith(b"#!") and first.endswith(b"sh"))
+
+    return [name for name in names if is_shell(ROOT / name)]
+
+
+ns = namespace([check])
+
+if __name__ == "__main__":
+    main(ns)

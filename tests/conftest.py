@@ -1,0 +1,40 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from support import Project
+from ucxx_build.engines import default_engine
+from ucxx_build.errors import UsageError
+from ucxx_build.files import remove_tree
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def cache_dir(tmp_path_factory):
+    """Toolchains and downloads for the whole session; UCXX_BUILD_TEST_CACHE keeps them longer."""
+    kept = os.environ.get("UCXX_BUILD_TEST_CACHE")
+    folder = Path(kept) if kept else tmp_path_factory.mktemp("cache")
+    folder.mkdir(parents=True, exist_ok=True)
+    yield folder
+    if not kept:
+        remove_tree(folder)
+
+
+@pytest.fixture(scope="session")
+def docker_engine():
+    try:
+        return default_engine()
+    except UsageError as error:
+        if os.environ.get("UCXX_BUILD_REQUIRE_DOCKER"):
+            pytest.fail(str(error))
+        pytest.skip("no Docker engine answers")
+
+
+@pytest.fixture
+def project(tmp_path):
+    """The quick checkout, built in place."""
+    return Project.quick(tmp_path)

@@ -1,0 +1,84 @@
+"""Makes a real, tiny conda package or wheel. The quick test checkout calls it from its scripts.
+
+The package lists every file that the job could see and every input, so two packages are equal
+exactly when their jobs saw the same.
+"""
+
+import argparse
+import hashlib
+import io
+import json
+import os
+import platform
+import tarfile
+import zipfile
+from pathlib import Path
+
+SUBDIRS = {"x86_64": "linux-64", "aarch64": "linux-aarch64", "any": "noarch"}
+
+
+def listing(folder):
+    seen = {}
+    for path in sorted(Path(folder).rglob("*")):
+        name = str(path.relative_to(folder))
+        if name.startswith(".git/"):
+            continue
+        if path.is_symlink():
+            seen[name] = f"-> {os.readlink(path)}"
+        elif path.is_file():
+            run_bit = "x" if path.stat().st_mode & 0o100 else "-"
+            seen[name] = run_bit + hashlib.sha256(path.read_bytes()).hexdigest()
+    return seen
+
+
+def conda(folder, name, version, arch, cuda, payload=b"", build=None):
+    build = build or f"cuda{cuda}_0"
+    index = {"name": name, "version": version, "build": build, "build_number": 0, "depends": []}
+    members = {"info/index.json": json.dumps(index | {"subdir": SUBDIRS[arch]}).encode()}
+    path = Path(folder, SUBDIRS[arch], f"{name}-{version}-{build}.tar.bz2")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tarfile.open(path, "w:bz2") as archive:
+        for member, content in (members | {"seen.json": payload}).items():
+            info = tarfile.TarInfo(member)
+            info.size = len(content)
+            archive.addfile(info, io.BytesIO(content))
+    return path
+
+
+def wheel(folder, name, version, arch, cuda, payload=b"", tag="py3-none", extra=None):
+    stem = f"{name.replace('-', '_')}_cu{cuda}-{version}"
+    tag += "-any" if arch == "any" else f"-manylinux_2_28_{arch}"
+    members = {
+        "seen.json": payload,
+        f"{stem}.dist-info/METADATA": f"Name: {name}-cu{cuda}\nVersion: {version}\n",
+        f"{stem}.dist-info/WHEEL": f"Wheel-Version: 1.0\nTag: {tag}\n",
+    }
+    path = Path(folder, f"{stem}-{tag}.whl")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(path, "w") as archive:
+        for member, content in (members | (extra or {})).items():
+            archive.writestr(zipfile.ZipInfo(member), content)
+    return path
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("kind")
+    parser.add_argument("name")
+    parser.add_argument("version")
+    parser.add_argument("--arch", default=platform.machine())
+    parser.add_argument("--cuda", default=os.environ["RAPIDS_CUDA_VERSION"].split(".")[0])
+    parser.add_argument("--input")
+    given = parser.parse_args()
+    seen = {
+        "source": listing("."),
+        "input": listing(given.input) if given.input else {},
+        "flavour": os.environ.get("FLAVOUR"),
+    }
+    folder = os.environ[f"RAPIDS_{given.kind.upper()}_BLD_OUTPUT_DIR"]
+    make = conda if given.kind == "conda" else wheel
+    make(folder, given.name, given.version, given.arch, given.cuda, json.dumps(seen).encode())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,95 @@
+"""What is shown while jobs run: plain lines, folded lines, or a live table."""
+
+import threading
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Self
+
+from ucxx_build.plan.model import Job, Plan
+from ucxx_build.report import console
+from ucxx_build.report.ci import Service, current_service
+from ucxx_build.report.masking import defuse
+from ucxx_build.run.results import Result
+
+
+class Display:
+    """Streams each job's lines, behind its id where several jobs run. Any thread may call it."""
+
+    def __init__(self, *, labelled: bool) -> None:
+        self.labelled = labelled
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+    def started(self, job: Job, reason: str) -> None:
+        console.say(f"{job.id} starts: {reason}")
+
+    def step(self, job: Job, title: str) -> None:
+        pass
+
+    def output(self, job: Job, lines: bytes) -> None:
+        safe = defuse(lines).removesuffix(b"\n")
+        if self.labelled:
+            label = f"{job.id} | ".encode()
+            safe = label + safe.replace(b"\n", b"\n" + label)
+        console.write(safe + b"\n")
+
+    def finished(self, result: Result) -> None:
+        if result.attempts:
+            console.say(f"{result.job.id} {result.status} after {result.seconds:.1f} s")
+
+
+class Folded(Display):
+    """A fold for each step. Folds cannot interleave, so a second job's log waits for its end."""
+
+    def __init__(self, service: Service, *, one_at_a_time: bool) -> None:
+        super().__init__(labelled=False)
+        self.service = service
+        self.streaming = one_at_a_time
+        self._open = False
+        self._lock = threading.RLock()
+
+    def started(self, job: Job, reason: str) -> None:
+        with self._lock:
+            super().started(job, reason)
+            self.step(job, "Prepare the work folder")
+
+    def step(self, job: Job, title: str) -> None:
+        if self.streaming:
+            self._fold(f"{job.id}: {title}")
+
+    def output(self, job: Job, lines: bytes) -> None:
+        if self.streaming:
+            super().output(job, lines)
+
+    def finished(self, result: Result) -> None:
+        with self._lock:
+            if not self.streaming and result.attempts and result.log and result.log.exists():
+                self._fold(f"{result.job.id}: Run {result.job.phase.script}")
+                with result.log.open("rb") as log:
+                    while lines := log.read(1 << 20):
+                        super().output(result.job, lines + log.readline(1 << 20))
+            self._fold(None)
+            super().finished(result)
+
+    def _fold(self, title: str | None) -> None:
+        with self._lock:
+            if self._open:
+                self.service.end_group()
+            if title:
+                self.service.begin_group(title)
+            self._open = title is not None
+
+
+def open_display(plan: Plan, to_run: Sequence[Job]) -> Display:
+    if service := current_service():
+        in_a_row = all(one.id in later.needs for one, later in pairwise(to_run))
+        return Folded(service, one_at_a_time=in_a_row or plan.settings.jobs == 1)
+    if console.is_terminal() and to_run:
+        from ucxx_build.report.live import LiveTable  # rich takes 60 ms to import.
+
+        return LiveTable(to_run)
+    return Display(labelled=len(to_run) > 1)

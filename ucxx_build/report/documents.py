@@ -1,0 +1,75 @@
+"""The JSON of `plan --json` and report.json. docs/formats.md explains each key."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+
+from ucxx_build.plan.model import Job, Plan
+from ucxx_build.report import junit
+from ucxx_build.run.forecast import Verdict
+from ucxx_build.run.results import Result
+
+SCHEMA = 1
+
+
+def plan_document(plan: Plan, runner: str, verdicts: Mapping[str, Verdict]) -> dict[str, object]:
+    jobs = [
+        _job(job, verdicts[job.id].reason) | {"cached": verdicts[job.id].hit is not None}
+        for job in plan.jobs
+    ]
+    return _document(plan, runner, jobs)
+
+
+def report_document(plan: Plan, runner: str, results: Sequence[Result]) -> dict[str, object]:
+    return _document(plan, runner, [_result(result) for result in results])
+
+
+def _document(plan: Plan, runner: str, jobs: list[dict[str, object]]) -> dict[str, object]:
+    checkout = plan.checkout
+    return {
+        "schema": SCHEMA,
+        "commit": checkout.commit,
+        "version": checkout.version,
+        "rapids": checkout.rapids,
+        "runner": runner,
+        "jobs": jobs,
+        "left_out": [{"id": name, "reason": why} for name, why in plan.left_out.items()],
+        "notes": list(plan.notes),
+    }
+
+
+def _job(job: Job, reason: str) -> dict[str, object]:
+    return {
+        "id": job.id,
+        "phase": job.phase.name,
+        "slice": job.slice.name,
+        "arch": job.slice.arch,
+        "cuda": job.slice.cuda,
+        "py": job.slice.py,
+        "gpu": job.slice.gpu,
+        "needs": list(job.needs),
+        "supplied": [str(file.path) for supplied in job.supplied for file in supplied.files],
+        "timeout": job.timeout,
+        "known_failure": job.known_failure,
+        "reason": reason,
+    }
+
+
+def _result(result: Result) -> dict[str, object]:
+    compiles = result.compiles
+    return _job(result.job, result.reason) | {
+        "status": result.status,
+        "seconds": round(result.seconds, 3),
+        "script_seconds": round(result.script_seconds, 3),
+        "log": str(result.log) if result.log else None,
+        "files": [str(file.path) for file in result.files],
+        "exit_code": result.code if result.attempts and result.status != "cancelled" else None,
+        "attempts": result.attempts,
+        "flaky": result.flaky,
+        "compiler_cache": {"hits": compiles[0], "requests": compiles[1]} if compiles else None,
+        "tests": junit.count(result.suites) if result.suites else None,
+        "shims": list(result.shims),
+        "warnings": list(result.warnings),
+        "ucx_version": result.ucx_version,
+        "diagnosis": dataclasses.asdict(result.diagnosis) if result.diagnosis else None,
+        "reproduce": result.reproduce,
+    }

@@ -1,0 +1,79 @@
+"""JUnit XML: one suite for the jobs, and the suites that gtest and pytest wrote."""
+
+import contextlib
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
+
+from ucxx_build.report.masking import mask
+from ucxx_build.run.results import Result
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def suites_in(reports: Iterable[bytes]) -> Iterator[Element]:
+    for report in reports:
+        # A test that crashed leaves half a file; the job's own failure still shows.
+        with contextlib.suppress(ElementTree.ParseError, ValueError, LookupError):
+            yield from ElementTree.fromstring(report).iter("testsuite")
+
+
+def count(reports: Iterable[bytes]) -> dict[str, int]:
+    return _count(case for suite in suites_in(reports) for case in suite.findall("testcase"))
+
+
+def junit_xml(results: Sequence[Result], left_out: Mapping[str, str]) -> bytes:
+    root = Element("testsuites", name="ucxx-build")
+    jobs = SubElement(root, "testsuite", name="jobs")
+    for result in results:
+        _add_job(jobs, result)
+        for suite in suites_in(result.suites):
+            suite.set("name", f"{result.job.id}.{suite.get('name', '')}")
+            if result.excused:
+                for failure in [*suite.iter("failure"), *suite.iter("error")]:
+                    failure.tag = "skipped"
+            root.append(suite)
+    for name, why in left_out.items():
+        SubElement(
+            SubElement(jobs, "testcase", classname="ucxx-build", name=name), "skipped", message=why
+        )
+    for element in (root, *root):
+        counts = _count(element.iter("testcase"))
+        element.set("tests", str(sum(counts.values())))
+        element.attrib |= {"failures": str(counts["failed"]), "skipped": str(counts["skipped"])}
+        element.set("errors", "0")
+    for element in root.iter():
+        element.text = element.text and _clean(element.text)
+        element.attrib = {name: _clean(value) for name, value in element.attrib.items()}
+    return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))
+
+
+def _add_job(suite: Element, result: Result) -> None:
+    case = SubElement(
+        suite, "testcase", classname="ucxx-build", name=result.job.id, time=f"{result.seconds:.3f}"
+    )
+    diagnosis = result.diagnosis
+    if diagnosis and not result.excused:
+        failure = SubElement(case, "failure", type=diagnosis.kind, message=diagnosis.cause)
+        failure.text = "\n".join([*diagnosis.excerpt, diagnosis.next_step, result.reproduce or ""])
+    elif not result.ok:
+        why = f"known failure: {result.job.known_failure}" if diagnosis else result.reason
+        SubElement(case, "skipped", message=why)
+
+
+def _count(cases: Iterable[Element]) -> dict[str, int]:
+    counts = {"passed": 0, "failed": 0, "skipped": 0}
+    for case in cases:
+        tags = {child.tag for child in case}
+        if tags & {"failure", "error"}:
+            counts["failed"] += 1
+        elif "skipped" in tags or case.get("status") == "notrun":
+            counts["skipped"] += 1
+        else:
+            counts["passed"] += 1
+    return counts
+
+
+def _clean(text: str) -> str:
+    return _NOT_XML.sub("\ufffd", mask(text))

@@ -1,0 +1,109 @@
+"""Where a run puts each job's packages and log."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ucxx_build import files
+from ucxx_build.errors import UsageError
+from ucxx_build.plan.folders import can_create, output_dir
+from ucxx_build.plan.model import Job, Plan
+from ucxx_build.plan.settings import Settings
+from ucxx_build.report import console
+from ucxx_build.run.publish import check_destination
+
+
+@dataclass(frozen=True)
+class Places:
+    output: Path
+    direct: bool  # RAPIDS_BLD_OUTPUT_DIR: one job's packages go straight there, and nothing else.
+    logs: Path
+    scratch: Path
+
+    def packages(self, job: Job) -> Path:
+        if self.direct:
+            return self.output if job.asked_for else self.scratch / job.file_name
+        return self.output / job.phase.name / job.slice.name
+
+    def log(self, job: Job) -> Path:
+        return self.logs / f"{job.file_name}.log"
+
+    @property
+    def report(self) -> Path | None:
+        return None if self.direct else self.output / "report.json"
+
+
+def choose_places(plan: Plan, *, phase_task: bool) -> Places:
+    """Raises UsageError if a job could not publish. Makes nothing."""
+    settings = plan.settings
+    direct = settings.phase_output if settings.origins.get("output") != "flag" else None
+    asked = [job for job in plan.jobs if job.asked_for]
+    scratch = _new_scratch(settings)
+    if direct and phase_task:
+        if len(asked) > 1:
+            raise UsageError(
+                f"RAPIDS_BLD_OUTPUT_DIR takes one slice, but {len(asked)} were asked for.\n"
+                "Give --output, or one architecture, CUDA and Python."
+            )
+        logs = settings.cache_dir / "logs" / files.digest_value(str(direct))[:12]
+        places = Places(direct, True, settings.log_dir or logs, scratch)
+    else:
+        output = output_dir(settings)
+        places = Places(output, False, settings.log_dir or output / "logs", scratch)
+    for folder in (
+        places.output,
+        places.logs,
+        *([settings.junit.parent] if settings.junit else []),
+    ):
+        if not can_create(folder):
+            raise UsageError(f"{folder} is not a folder that can be written.\nName another.")
+    for job in plan.jobs:
+        if not job.phase.is_test:
+            check_destination(places.packages(job))
+    return places
+
+
+def places_aside(settings: Settings) -> Places:
+    """Places that vanish with the run, but for the logs."""
+    scratch = _new_scratch(settings)
+    return Places(scratch, True, settings.log_dir or settings.cache_dir / "logs/shell", scratch)
+
+
+def _new_scratch(settings: Settings) -> Path:
+    return settings.work_root / "runs" / os.urandom(6).hex()
+
+
+@contextlib.contextmanager
+def occupy(places: Places) -> Iterator[None]:
+    """Have the output to this run alone, so that its report, logs and packages agree."""
+    told = False
+
+    def waiting() -> None:
+        nonlocal told
+        if not told:
+            console.say(f"Waiting for another run that writes to {places.output}.")
+        told = True
+
+    with contextlib.ExitStack() as held:
+        if places.output != places.scratch:
+            places.output.mkdir(parents=True, exist_ok=True)
+            held.enter_context(files.locked(places.output, waiting=waiting))
+            files.sweep_partials(places.output)
+        places.logs.mkdir(parents=True, exist_ok=True)
+        places.scratch.parent.mkdir(parents=True, exist_ok=True)
+        with files.locked(places.scratch.parent):
+            _sweep_scratch(places.scratch.parent)
+            places.scratch.mkdir()
+            held.enter_context(files.locked(places.scratch))
+        held.callback(files.remove_tree, places.scratch)
+        yield
+
+
+def _sweep_scratch(runs: Path) -> None:
+    """Remove the scratch folders of runs that were killed. The caller has locked `runs`."""
+    for folder in runs.iterdir():
+        with contextlib.suppress(OSError), files.try_lock(folder) as abandoned:
+            if abandoned:
+                files.remove_tree(folder)

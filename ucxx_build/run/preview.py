@@ -1,0 +1,28 @@
+"""`plan`: what a run would do, without making or starting anything."""
+
+from ucxx_build.errors import UsageError, refuse
+from ucxx_build.plan.model import Plan
+from ucxx_build.report import console, documents, outcome
+from ucxx_build.run.forecast import Oracle
+from ucxx_build.run.runners.choose import choose_runner
+from ucxx_build.run.spec import Environment
+
+UNKNOWN = Environment(identity={"image": "not made yet"}, described={})
+
+
+def preview(plan: Plan) -> None:
+    runner, why = choose_runner(plan)
+    environments: dict[str, Environment] = {}
+    problems = []
+    for job in plan.jobs:
+        try:
+            environments[job.id] = runner.peek(job) or UNKNOWN
+        except UsageError as error:
+            problems.append(str(error))
+    refuse(problems)
+    verdicts = Oracle(plan).forecast(lambda job: environments[job.id])
+    outcome.announce(plan, runner.name, why)
+    if plan.settings.json:
+        console.emit_json(documents.plan_document(plan, runner.name, verdicts))
+    else:
+        outcome.draw_plan(plan, verdicts)

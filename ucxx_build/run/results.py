@@ -1,0 +1,51 @@
+"""What became of each job."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from ucxx_build.packages.read import PackageFile
+from ucxx_build.plan.model import Job
+
+if TYPE_CHECKING:
+    from ucxx_build.report.diagnosis import Diagnosis
+
+Status = Literal["built", "cached", "passed", "failed", "blocked", "cancelled"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    job: Job
+    status: Status
+    reason: str  # Why it ran, or why it did not.
+    seconds: float = 0.0
+    script_seconds: float = 0.0
+    log: Path | None = None
+    files: tuple[PackageFile, ...] = ()
+    code: int = 0
+    diagnosis: "Diagnosis | None" = None
+    reproduce: str | None = None
+    compiles: tuple[int, int] | None = None  # Hits in the compiler cache, and requests.
+    attempts: int = 0
+    suites: tuple[bytes, ...] = ()  # JUnit XML that the job's tests wrote.
+    shims: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    ucx_version: str | None = None  # Of --ucx-prefix, where tests proved that they loaded it.
+    excused: bool = False  # A known failure, or blocked by nothing else.
+
+    @property
+    def ok(self) -> bool:
+        return self.status in ("built", "cached", "passed")
+
+    @property
+    def flaky(self) -> bool:
+        return self.ok and self.attempts > 1
+
+
+def exit_code(results: Iterable[Result], *, own_code: bool) -> int:
+    """With `own_code`, as for a phase task, the first failed script's code instead of 1."""
+    bad = [result for result in results if not result.ok and not result.excused]
+    if not bad:
+        return 0
+    return next((result.code for result in bad if result.code), 1) if own_code else 1

@@ -1,0 +1,262 @@
+"""One job's container, from its creation to its removal."""
+
+import contextlib
+import os
+import socket
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from ucxx_build import machine
+from ucxx_build.engines import Engine, root_cause
+from ucxx_build.errors import Failure, UsageError
+from ucxx_build.files import digest_value
+from ucxx_build.images.derive import Image
+from ucxx_build.resources import data
+from ucxx_build.run.runners import gpu, janitor, terminal, transfer
+from ucxx_build.run.runners.fit import parse_facts
+from ucxx_build.run.runners.watch import watch
+from ucxx_build.run.spec import HostLost, JobSpec, Outcome, Output
+
+ROOT = PurePosixPath("/ucxx-build")
+LANE_LABEL = "ucxx-build.lane"
+HEARTBEAT_SECONDS = 15
+ALL_GPUS = [{"Driver": "", "Count": -1, "Capabilities": [["gpu"]]}]
+
+
+@contextlib.contextmanager
+def engine_errors(engine: Engine, kind: type[Failure] | None = None) -> Iterator[None]:
+    """Turn the SDK's errors into ours. Without `kind`, an engine that is gone is HostLost."""
+    from docker.errors import DockerException
+    from docker.utils.socket import SocketError
+    from requests import RequestException
+    from urllib3.exceptions import HTTPError
+
+    try:
+        yield
+    except (DockerException, RequestException, HTTPError, SocketError, ConnectionError) as error:
+        if getattr(error, "response", None) is not None and answers(engine):
+            raise (kind or Failure)(
+                f"The engine at {engine.address} refused: {root_cause(error)}.\n"
+                "Check the engine, and the network and mounts in the settings."
+            ) from None
+        raise (kind or HostLost)(lost(engine, root_cause(error))) from None
+
+
+def lane_id(lane: Path) -> str:
+    """Names a lane's containers and volume on an engine that other machines may use too."""
+    return digest_value([socket.gethostname(), str(lane)])[:16]
+
+
+def answers(engine: Engine) -> bool:
+    try:
+        return engine.client.get(f"{engine.client.base_url}/_ping", timeout=20).ok
+    except OSError:
+        return False
+
+
+def lost(engine: Engine, cause: str) -> str:
+    return (
+        f"The engine at {engine.address} was lost: {cause}.\n"
+        "Start it again, or take it out of [engines], and repeat the command."
+    )
+
+
+def named_image(engine: Engine, name: str, *, pull: bool) -> Image:
+    from docker.errors import APIError
+
+    try:
+        facts = engine.client.inspect_image(name)
+    except APIError:
+        try:
+            if pull and not name.startswith("sha256:"):
+                engine.client.pull(name)
+            facts = engine.client.inspect_image(name)
+        except APIError as error:
+            raise UsageError(
+                f"The image {name} is not at {engine.address}: {root_cause(error)}.\n"
+                "Pull it, or leave --image out to derive one."
+            ) from None
+    if machine.normal_arch(facts["Architecture"]) != engine.arch:
+        raise UsageError(f"{name} is for {facts['Architecture']}.\nName one for {engine.arch}.")
+    return Image(id=facts["Id"], name=name, identity=facts["Id"], labels={})
+
+
+@contextlib.contextmanager
+def created(engine: Engine, image: str, command: Sequence[str], **options: Any) -> Iterator[str]:
+    """A container that is removed when the block ends, or by the janitor if we are killed."""
+    name = f"ucxx-build-{os.urandom(6).hex()}"
+    options.setdefault("labels", {LANE_LABEL: ""})
+    # With the log driver off, output comes only through the attached socket: fast and unchanged.
+    wanted = {"init": True, "log_config": {"type": "none"}, **options.pop("host_config", {})}
+    config = engine.client.create_host_config(**wanted)
+    janitor.expect(engine.address, name)
+    try:
+        engine.client.create_container(
+            image, list(command), name=name, entrypoint=[""], host_config=config, **options
+        )
+        yield name
+    finally:
+        if janitor.remove(engine, name):
+            janitor.forget(name)
+
+
+def probe(
+    engine: Engine, image: str, tools: Sequence[str], *, gpus: bool = False
+) -> dict[str, str]:
+    command = ["bash", "-c", (data("shims") / "probe.sh").read_text(), "probe", *tools]
+    config = {"network_mode": "none", "device_requests": ALL_GPUS if gpus else None}
+    with (
+        created(engine, image, command, host_config=config) as name,
+        _attached(engine, name) as link,
+    ):
+        engine.client.start(name)
+        return parse_facts(b"".join(_frames(link)))
+
+
+@contextlib.contextmanager
+def _attached(engine: Engine, name: str, *, stdin: bool = False) -> Iterator[Any]:
+    wanted = {"stdin": int(stdin), "stdout": 1, "stderr": 1, "stream": 1}
+    link: Any = engine.client.attach_socket(name, wanted)
+    try:
+        yield link
+    finally:
+        with contextlib.suppress(OSError, AttributeError, ValueError):
+            terminal.raw_socket(link).shutdown(socket.SHUT_RDWR)
+        with contextlib.suppress(OSError, AttributeError, ValueError):
+            link._response.close()
+        link.close()
+
+
+def _frames(link: Any) -> Iterator[bytes]:
+    from docker.utils.socket import frames_iter
+
+    return (content for _, content in frames_iter(link, tty=False))
+
+
+class Container:
+    def __init__(self, engine: Engine, image: str, spec: JobSpec, *, remote: bool) -> None:
+        self.engine = engine
+        self.client = engine.client
+        self.image = image
+        self.spec = spec
+        self.remote = remote
+        self.lane = lane_id(spec.lane)
+        self.owner = (0, 0) if engine.rootless and not remote else (os.getuid(), os.getgid())
+        self._heard = time.monotonic()
+
+    def run(self, output: Output, cancel: threading.Event) -> Outcome:
+        with self._started("watch") as (name, link):
+            timed_out = watch(
+                self.spec,
+                _frames(link),
+                output,
+                cancel,
+                stop=lambda: self._kill(name),
+                stacks=lambda: self._stacks(name),
+                heartbeat=self._heartbeat,
+            )
+            code = self.client.wait(name, timeout=60)["StatusCode"]
+            state = self.client.inspect_container(name)["State"]
+            if code > 128 and not timed_out and not answers(self.engine):
+                raise HostLost(lost(self.engine, "it stopped while the job ran"))
+            if self.remote:
+                for folder in ("state", "out") if code == 0 else ("state",):
+                    transfer.download(
+                        self.engine, name, ROOT / "job" / folder, self.spec.lane / "job"
+                    )
+            return Outcome(
+                code=code, timed_out=timed_out, out_of_memory=bool(state.get("OOMKilled"))
+            )
+
+    def interact(self) -> int:
+        tty = os.isatty(0) and os.isatty(1)
+        with self._started("interactive", tty=tty) as (name, link):
+            terminal.connect(self.engine, name, link, tty=tty)
+            return int(self.client.wait(name)["StatusCode"])
+
+    @contextlib.contextmanager
+    def _started(self, mode: str, *, tty: bool = False) -> Iterator[tuple[str, Any]]:
+        spec = self.spec
+        folder = f"upload-{os.urandom(4).hex()}" if self.remote else "job"
+        command = ["bash", str(ROOT / folder / "shims/in-container.sh"), mode, *spec.command]
+        with engine_errors(self.engine):
+            # We hold the lane, so any container in it is left from a run that was killed.
+            for old in self.client.containers(
+                all=True, filters={"label": f"{LANE_LABEL}={self.lane}"}
+            ):
+                janitor.remove(self.engine, old["Id"])
+            with created(
+                self.engine,
+                self.image,
+                command,
+                environment={
+                    **({"TERM": os.environ.get("TERM", "xterm")} if tty else {}),
+                    **spec.env,
+                },
+                user="{}:{}".format(*self.owner),
+                working_dir="/",
+                labels={LANE_LABEL: self.lane},
+                stdin_open=True,
+                tty=tty,
+                host_config=self._host_config(),
+            ) as name:
+                if self.remote:
+                    transfer.upload(self.engine, name, spec, ROOT / folder, self.owner)
+                with _attached(self.engine, name, stdin=True) as link:
+                    self.client.start(name)
+                    yield name, link
+
+    def _host_config(self) -> dict[str, Any]:
+        spec = self.spec
+        config: dict[str, Any] = {"network_mode": spec.network, "mounts": self._mounts()}
+        if spec.memory:
+            config |= {"mem_limit": spec.memory, "memswap_limit": spec.memory}
+        if spec.job.phase.is_test:
+            config |= {"cap_add": ["SYS_PTRACE"], "shm_size": 8 << 30}
+        if spec.job.slice.gpu:
+            memlock = {"Name": "memlock", "Soft": -1, "Hard": -1}
+            config |= {"device_requests": ALL_GPUS, "ipc_mode": "host", "ulimits": [memlock]}
+        return config
+
+    def _mounts(self) -> list[dict[str, Any]]:
+        """The lane is one mount, so that rattler can link packages from its cache."""
+
+        def bind(source: object, target: object, *, writable: bool) -> dict[str, Any]:
+            places = {"Source": str(source), "Target": str(target)}
+            return {"Type": "bind", **places, "ReadOnly": not writable}
+
+        spec = self.spec
+        if self.remote:
+            labels = {"Labels": {LANE_LABEL: self.lane}}
+            volume = {"Source": f"ucxx-build-{self.lane}", "Target": str(ROOT)}
+            return [{"Type": "volume", **volume, "VolumeOptions": labels}]
+        mounts = {
+            ROOT: bind(spec.lane, ROOT, writable=True),
+            ROOT / "inputs": bind(spec.lane / "job/inputs", ROOT / "job/inputs", writable=False),
+        }
+        for mount in spec.mounts:
+            target = PurePosixPath(mount.target or mount.source)
+            mounts.setdefault(target, bind(mount.source, target, writable=mount.writable))
+        if spec.job.slice.gpu and (pipes := gpu.mps_pipes()):
+            mounts[PurePosixPath(pipes)] = bind(pipes, pipes, writable=True)
+        return list(mounts.values())
+
+    def _kill(self, name: str) -> None:
+        from docker.errors import APIError
+
+        with contextlib.suppress(APIError):  # It has just ended by itself.
+            self.client.kill(name)
+
+    def _stacks(self, name: str) -> bytes:
+        call = self.client.exec_create(name, ["bash", str(ROOT / "job/shims/stacks.sh")])
+        return bytes(self.client.exec_start(call["Id"]))
+
+    def _heartbeat(self) -> None:
+        """A link that is cut says nothing: without asking, the job would wait for its timeout."""
+        if self.remote and time.monotonic() - self._heard > HEARTBEAT_SECONDS:
+            if not answers(self.engine):
+                raise HostLost(lost(self.engine, "it no longer answers"))
+            self._heard = time.monotonic()

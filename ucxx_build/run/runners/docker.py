@@ -1,0 +1,153 @@
+"""The docker runner: which engine and image a job gets."""
+
+import contextlib
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+from ucxx_build import files, machine
+from ucxx_build.engines import Engine, engines_for
+from ucxx_build.errors import UsageError
+from ucxx_build.images.derive import Image, ensure_image, find_image
+from ucxx_build.images.table import ImageSpec
+from ucxx_build.plan.model import Job, Plan
+from ucxx_build.resources import data
+from ucxx_build.run.runners import gpu
+from ucxx_build.run.runners.container import ROOT, Container, engine_errors, named_image, probe
+from ucxx_build.run.runners.fit import PROBED, Facts, check_fit
+from ucxx_build.run.spec import Environment, Host, JobSpec, Outcome, Output, View
+
+
+@dataclass(frozen=True)
+class _Place:
+    engine: Engine
+    remote: bool  # It may not see this machine's files.
+
+
+class DockerRunner:
+    name = "docker"
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.settings = plan.settings
+        self._hosts: dict[str, list[Host]] = {}
+        self._places: dict[Host, _Place] = {}
+        self._images: dict[tuple[Host, ImageSpec | str], Image] = {}
+        self._peeked: dict[ImageSpec | str, Environment | None] = {}
+        self._checked: dict[tuple[Host, str], Environment] = {}
+
+    def hosts(self, job: Job) -> list[Host]:
+        self._wanted(job)  # Raises where no image serves the slice.
+        arch = job.slice.arch
+        if arch not in self._hosts:
+            self._hosts[arch] = [self._host(e, arch) for e in engines_for(self.settings, arch)]
+        return self._hosts[arch]
+
+    def exclusive(self, job: Job) -> frozenset[str]:
+        on_host_network = job.phase.is_test and self.settings.network.test_container == "host"
+        return frozenset(["ports"] * on_host_network + ["gpus"] * job.slice.gpu)
+
+    def environment(self, job: Job, host: Host) -> Environment:
+        if (host, job.id) not in self._checked:
+            with engine_errors(self._places[host].engine, UsageError):
+                self._checked[host, job.id] = self._check(job, host)
+        return self._checked[host, job.id]
+
+    def peek(self, job: Job) -> Environment | None:
+        wanted = self._wanted(job)
+        if wanted not in self._peeked:
+            self._peeked[wanted] = None
+            with contextlib.suppress(UsageError):
+                engine = engines_for(self.settings, job.slice.arch)[0]
+                with engine_errors(engine, UsageError):
+                    if isinstance(wanted, str):
+                        image: Image | None = named_image(engine, wanted, pull=False)
+                    else:
+                        image = find_image(engine, wanted, self.settings)
+                self._peeked[wanted] = self._describe(image) if image else None
+        return self._peeked[wanted]
+
+    def prepare(self, job: Job) -> None:
+        """The image was made when it was checked."""
+
+    def enter(self, job: Job, lane: Path) -> View:
+        return View(root=ROOT)
+
+    def execute(
+        self, spec: JobSpec, host: Host, output: Output, cancel: threading.Event
+    ) -> Outcome:
+        return self._container(spec, host).run(output, cancel)
+
+    def interact(self, spec: JobSpec, host: Host) -> int:
+        return self._container(spec, host).interact()
+
+    def _container(self, spec: JobSpec, host: Host) -> Container:
+        place = self._places[host]
+        image = self._images[host, self._wanted(spec.job)]
+        return Container(place.engine, image.id, spec, remote=place.remote)
+
+    def _wanted(self, job: Job) -> ImageSpec | str:
+        return self.settings.image or self.plan.image_of(job)
+
+    def _host(self, engine: Engine, arch: str) -> Host:
+        # A socket handed into a container belongs to an engine that sees other files than we do.
+        remote = (
+            arch in self.settings.engines
+            or not engine.url.startswith("unix://")
+            or Path("/.dockerenv").exists()
+        )
+        with engine_errors(engine, UsageError):
+            cores, memory = int(engine.info["NCPU"]), int(engine.info["MemTotal"])
+        if not remote:
+            cores, memory = min(cores, machine.cores()), min(memory, machine.memory())
+        elif any(mount.writable for mount in self.settings.mounts):
+            raise UsageError(
+                f"The engine at {engine.address} shares no files with this machine, so a mount"
+                " cannot be writable there.\nTake `writable` out of the settings."
+            )
+        host = Host(engine.address, cores, memory)
+        self._places[host] = _Place(engine, remote)
+        return host
+
+    def _check(self, job: Job, host: Host) -> Environment:
+        engine, wanted = self._places[host].engine, self._wanted(job)
+        if (host, wanted) not in self._images:
+            self._images[host, wanted] = (
+                named_image(engine, wanted, pull=True)
+                if isinstance(wanted, str)
+                else ensure_image(engine, wanted, self.settings)
+            )
+        image = self._images[host, wanted]
+        rapids = self.settings.base == "rapids" and not isinstance(wanted, str)
+        facts = self._facts(engine, image)
+        check_fit(self.plan, job, facts, f"the image {image.name}", rapids_image=rapids)
+        if job.slice.gpu:
+            where = f"the engine at {engine.address}"
+            try:
+                with engine_errors(engine, UsageError):
+                    found = "has:gpu" in probe(engine, image.id, ["gpu"], gpus=True)
+            except UsageError as error:
+                raise gpu.no_gpu(job, where, str(error).splitlines()[0].rstrip(".")) from None
+            if not found:
+                raise gpu.no_gpu(job, where)
+            if not self._places[host].remote:
+                gpu.mps_pipes()
+        return self._describe(image)
+
+    def _facts(self, engine: Engine, image: Image) -> Facts:
+        """An image never changes, so it is probed once."""
+        key = files.digest_value([image.id, PROBED, files.digest_file(data("shims") / "probe.sh")])
+        record = self.settings.cache_dir / "facts" / f"image-{key}.json"
+        return dict(files.remembered(record, lambda: probe(engine, image.id, PROBED)))
+
+    def _describe(self, image: Image) -> Environment:
+        return Environment(
+            identity={"image": image.identity},
+            described={
+                "name": image.name,
+                "id": image.id,
+                "identity": image.identity,
+                "base": self.settings.base,
+            },
+            image=image.name if "@" in image.name else image.id,
+        )

@@ -1,0 +1,44 @@
+"""Connecting the caller's terminal, or pipes, to a container's shell."""
+
+import contextlib
+import os
+import signal
+import socket
+import termios
+import threading
+import tty as terminals
+from typing import Any
+
+from ucxx_build.engines import Engine
+from ucxx_build.report import console
+
+
+def raw_socket(link: Any) -> Any:
+    """The SDK hands out a socket, or a reader around one, depending on the transport."""
+    return getattr(link, "_sock", link)
+
+
+def connect(engine: Engine, container: str, link: Any, *, tty: bool) -> None:
+    from docker.errors import APIError
+    from docker.utils.socket import frames_iter
+
+    def send_input() -> None:
+        with contextlib.suppress(OSError):
+            while typed := os.read(0, 4096):
+                raw_socket(link).sendall(typed)
+            raw_socket(link).shutdown(socket.SHUT_WR)
+
+    def resize(*_: object) -> None:
+        with contextlib.suppress(APIError):
+            size = os.get_terminal_size(1)
+            engine.client.resize(container, height=size.lines, width=size.columns)
+
+    with contextlib.ExitStack() as undo:
+        if tty:
+            undo.callback(termios.tcsetattr, 0, termios.TCSADRAIN, termios.tcgetattr(0))
+            terminals.setraw(0)
+            undo.callback(signal.signal, signal.SIGWINCH, signal.signal(signal.SIGWINCH, resize))
+            resize()
+        threading.Thread(target=send_input, daemon=True).start()
+        for stream, content in frames_iter(link, tty=tty):
+            console.write(content, 2 if stream == 2 else 1)

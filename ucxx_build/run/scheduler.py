@@ -1,0 +1,133 @@
+"""Running ready jobs side by side: longest chain first, on a fair share of each host."""
+
+import math
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+
+from ucxx_build.plan.model import Job
+from ucxx_build.run.results import Result
+from ucxx_build.run.spec import Host
+
+MEMORY_FOR_A_JOB = 3 << 30
+MEMORY_FOR_A_COMPILER = 1 << 30
+
+
+@dataclass(frozen=True)
+class Slot:
+    host: Host
+    cores: int
+
+
+def chain_seconds(jobs: Sequence[Job]) -> dict[str, int]:
+    """For each job, the usual time from its start to the end of all that waits for it."""
+    after = dict.fromkeys((job.id for job in jobs), 0)
+    chains = {}
+    for job in reversed(jobs):
+        chains[job.id] = job.phase.typical_seconds + after[job.id]
+        for need in job.needs:
+            after[need] = max(after[need], chains[job.id])
+    return chains
+
+
+def share(host: Host, weight: int, total: int) -> int:
+    """Cores in proportion to the work ahead, rounded up so that none idles, within memory."""
+    fraction = weight / total
+    compilers = int(host.memory * fraction) // MEMORY_FOR_A_COMPILER
+    return max(1, min(math.ceil(host.cores * fraction), compilers))
+
+
+class Scheduler:
+    """`work` runs in a thread and returns a Result whatever happens; `finished` sees each one."""
+
+    def __init__(
+        self,
+        jobs: Sequence[Job],
+        *,
+        hosts: Mapping[str, Sequence[Host]],
+        exclusive: Mapping[str, frozenset[str]],
+        work: Callable[[Job, Slot], Result],
+        finished: Callable[[Result], None],
+        limit: int | None,
+        fail_fast: bool,
+    ) -> None:
+        self.chains = chain_seconds(jobs)
+        self.waiting = sorted(jobs, key=lambda job: -self.chains[job.id])
+        self.hosts = hosts
+        self.exclusive = exclusive
+        self.work = work
+        self.finished = finished
+        self.limit = limit
+        self.fail_fast = fail_fast
+        self.results: dict[str, Result] = {}
+        self.lost: set[Host] = set()
+        self.cancel = threading.Event()
+        self._running: dict[Future[None], tuple[Job, Host]] = {}
+
+    def capacity(self, host: Host) -> int:
+        return self.limit or max(1, min(host.cores, host.memory // MEMORY_FOR_A_JOB))
+
+    def run(self) -> None:
+        """Every job has a result afterwards, also where a signal ends this with Stopped."""
+        self.waiting = [job for job in self.waiting if job.id not in self.results]
+        jobs = list(self.waiting)
+        try:
+            with ThreadPoolExecutor(max_workers=len(jobs) or 1) as pool:
+                try:
+                    while (self.waiting or self._running) and not self.cancel.is_set():
+                        self._start_ready(pool)
+                        for future in wait(self._running, return_when=FIRST_COMPLETED).done:
+                            del self._running[future]
+                            future.result()
+                finally:
+                    self.cancel.set()
+        finally:
+            for job in jobs:
+                if job.id not in self.results and not self._block(job):
+                    self.record(Result(job=job, status="cancelled", reason="the run was stopped"))
+
+    def record(self, result: Result) -> None:
+        self.results[result.job.id] = result
+        self.finished(result)
+        if self.fail_fast and result.status == "failed" and not result.excused:
+            self.cancel.set()
+
+    def _block(self, job: Job) -> bool:
+        needs = (self.results[name] for name in job.needs if name in self.results)
+        bad = [need for need in needs if need.status in ("failed", "blocked")]
+        if bad:
+            reason = f"{bad[0].job.id} {'failed' if bad[0].status == 'failed' else 'is blocked'}"
+            excused = all(need.excused for need in bad)
+            self.record(Result(job=job, status="blocked", reason=reason, excused=excused))
+        return bool(bad)
+
+    def _start_ready(self, pool: ThreadPoolExecutor) -> None:
+        busy = list(self._running.values())
+        ended = self.results.keys() - {job.id for job, _ in busy}
+        starting: list[tuple[Job, Host]] = []
+        # A job's chain is longer than that of any job that waits for it, so one pass blocks all.
+        for job in list(self.waiting):
+            if self._block(job):
+                self.waiting.remove(job)
+            elif ended.issuperset(job.needs) and (host := self._free_host(job, busy + starting)):
+                self.waiting.remove(job)
+                starting.append((job, host))
+        for job, host in starting:
+            total = sum(self.chains[other.id] for other, on in busy + starting if on == host)
+            slot = Slot(host, share(host, self.chains[job.id], total))
+            self._running[pool.submit(self._do, job, slot)] = (job, host)
+
+    def _do(self, job: Job, slot: Slot) -> None:
+        self.record(self.work(job, slot))
+
+    def _free_host(self, job: Job, busy: list[tuple[Job, Host]]) -> Host | None:
+        """The least loaded host that has room. If all are lost, the job fails on one of them."""
+        hosts = [host for host in self.hosts[job.id] if host not in self.lost] or self.hosts[job.id]
+        loads = {}
+        for host in hosts:
+            there = [other for other, on in busy if on == host]
+            clash = any(self.exclusive[job.id] & self.exclusive[other.id] for other in there)
+            if len(there) < self.capacity(host) and not clash:
+                loads[host] = len(there) / self.capacity(host)
+        return min(loads, key=loads.__getitem__, default=None)

@@ -1,0 +1,91 @@
+"""The tasks that plan, build and test. The engine is imported late, to keep --list quick."""
+
+import dataclasses
+from collections.abc import Sequence
+
+from ucxx_build.plan.phases import Phase, all_phases, phase_names
+from ucxx_build.plan.settings import Settings
+from ucxx_build.tasks.declare import ALL_FLAGS, Call, Command, Flag, command
+
+WITH_TESTS = Flag("Include the test phases.", switch=True)
+# The sample has its own source, and the old script's variables are not meant for it.
+DEMO_FLAGS = tuple(name for name in ALL_FLAGS if name not in ("source", "ref"))
+DEMO_KEEPS = ("cache_dir", "network", "cache", "engines", "runner", "jobs", "config", "pass_env")
+
+
+def _run(settings: Settings, names: Sequence[str], *, dry: bool, phase_task: bool = False) -> int:
+    from ucxx_build.plan.planner import make_plan
+    from ucxx_build.run.execute import run_plan
+    from ucxx_build.run.preview import preview
+    from ucxx_build.run.results import exit_code
+
+    plan = make_plan(settings, names)
+    if dry:
+        preview(plan)
+        return 0
+    return exit_code(run_plan(plan, phase_task=phase_task), own_code=phase_task)
+
+
+@command("build", ALL_FLAGS)
+def build(call: Call) -> int:
+    """Build all five phases, or those that --only selects and what they need."""
+    return _run(call.settings, phase_names(), dry=call.dry)
+
+
+@command("test", ALL_FLAGS)
+def test(call: Call) -> int:
+    """Run the checkout's test suites against the packages just built."""
+    return _run(call.settings, phase_names(builds=False, tests=True), dry=call.dry)
+
+
+@command("plan", ALL_FLAGS, test=WITH_TESTS)
+def plan(call: Call) -> int:
+    """Show the jobs, their order and why each would run. Runs nothing."""
+    return _run(call.settings, phase_names(tests=call.extra["test"]), dry=True)
+
+
+@command("demo", DEMO_FLAGS, test=WITH_TESTS)
+def demo(call: Call) -> int:
+    """Build the sample project, with no registry and no checkout."""
+    return _run(for_sample(call.settings), phase_names(tests=call.extra["test"]), dry=call.dry)
+
+
+def for_sample(settings: Settings) -> Settings:
+    """Flags count. Of a settings file that is there for UCXX, only what concerns the machine."""
+    from ucxx_build.plan.clones import sample_checkout
+    from ucxx_build.plan.folders import check_folders
+
+    named_file = settings.origins.get("config") == "flag"
+    origins = {
+        name: origin
+        for name, origin in settings.origins.items()
+        if origin == "flag" or (origin == "file" and (named_file or name in DEMO_KEEPS))
+    }
+    kept = {name: getattr(settings, name) for name in (*origins, "cache_dir")}
+    own = dataclasses.replace(Settings(base="locked", origins=origins), **kept)
+    check_folders(own)
+    return dataclasses.replace(own, source=str(sample_checkout(own.cache_dir)), ref=None)
+
+
+@command("shell", ALL_FLAGS, job=Flag("A job id, or a phase that has one job.", positional=True))
+def shell(call: Call) -> int:
+    """Open a shell in a job's environment, in its failed work folder if that was kept."""
+    from ucxx_build.run.preview import preview
+    from ucxx_build.run.shell import open_shell, plan_for
+
+    planned = plan_for(call.settings, call.extra["job"])
+    if call.dry:
+        preview(planned)
+        return 0
+    return open_shell(planned)
+
+
+def _phase_task(phase: Phase) -> Command:
+    def run(call: Call) -> int:
+        return _run(call.settings, [phase.name], dry=call.dry, phase_task=True)
+
+    run.__doc__ = phase.summary
+    return command(phase.name, ALL_FLAGS)(run)
+
+
+TASKS = [build, test, plan, demo, shell, *map(_phase_task, all_phases().values())]

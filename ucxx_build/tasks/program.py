@@ -1,0 +1,113 @@
+"""The command line: Invoke, with our tasks, both spellings of their names, and our exit codes."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from invoke.collection import Collection
+from invoke.config import Config
+from invoke.exceptions import Exit, ParseError
+from invoke.parser.context import ParserContext
+from invoke.program import Program
+
+from ucxx_build import __version__
+from ucxx_build.errors import UsageError, suggest
+from ucxx_build.report import console
+from ucxx_build.tasks import builds, images, upkeep
+from ucxx_build.tasks.declare import Command
+
+USEFUL_CORE_FLAGS = (
+    "complete",
+    "dry",
+    "help",
+    "list",
+    "list-format",
+    "print-completion-script",
+    "version",
+)
+
+
+def namespace(extra: Iterable[Command] = ()) -> Collection:
+    tasks = Collection(auto_dash_names=False)
+    for task in (*builds.TASKS, *upkeep.TASKS, *extra):
+        tasks.add_task(task)
+    tasks.add_collection(images.images)
+    return tasks
+
+
+_plain_contexts = Collection.to_contexts
+
+
+def _both_spellings(
+    self: Collection, ignore_unknown_help: bool | None = None
+) -> list[ParserContext]:
+    contexts = _plain_contexts(self, ignore_unknown_help)
+    for context in contexts:
+        name = context.name or ""
+        context.aliases = tuple({name.replace("-", "_"), name.replace("_", "-")} - {name})
+    return contexts
+
+
+# Plain `invoke` builds a Collection of its own from tasks.py, so a subclass would not be used.
+Collection.to_contexts = _both_spellings  # type: ignore[method-assign]
+
+
+class _NoFiles(Config):
+    """Invoke's own configuration files mean nothing here, and an unreadable HOME crashes it."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{**options, "lazy": True})
+
+
+class _Program(Program):
+    def parse_core(self, argv: list[str] | None) -> None:
+        before = sys.dont_write_bytecode
+        super().parse_core(argv)
+        sys.dont_write_bytecode = before  # Invoke turns it off, and our late imports would pay.
+
+    def parse_tasks(self) -> None:
+        try:
+            super().parse_tasks()
+        except ParseError as error:
+            console.error(self._explain(error))
+            raise Exit(code=UsageError.code) from None
+
+    def _explain(self, error: ParseError) -> str:
+        unknown = re.fullmatch(r"No idea what ['\"](.*)['\"] is!", str(error), re.S)
+        task = error.context.name if error.context else None
+        if not unknown:
+            problem = re.sub(r"<Argument: (\S+?)[ >].*?(?= needed)", r"--\1", str(error))
+            return f"{problem.rstrip('!')}. See `{self.binary} {task or 'TASK'} --help`."
+        if unknown[1].startswith("-") and error.context and task:
+            flag = unknown[1].partition("=")[0]
+            return f"{task} has no flag {flag}. {suggest(flag, error.context.flags)}"
+        return f"There is no task {unknown[1]}. {suggest(unknown[1], self.collection.task_names)}"
+
+    def print_help(self) -> None:
+        print(
+            f"Usage: {self.binary} TASK [FLAGS]    `{self.binary} TASK --help` lists the flags.\n"
+        )
+        rows = self.initial_context.help_tuples()
+        self.print_columns(
+            [r for r in rows if set(re.findall(r"--([\w-]+)", r[0])) & {*USEFUL_CORE_FLAGS}]
+        )
+        self.list_tasks()
+
+
+def main(tasks: Collection | None = None) -> None:
+    started = os.path.basename(os.environ.get("UCXX_BUILD_PROGRAM", "ucxx-build"))
+    program = _Program(
+        name="ucxx-build",
+        version=__version__,
+        namespace=tasks or namespace(),
+        binary=started,
+        binary_names=[started],
+        config_class=_NoFiles,
+    )
+    try:
+        program.run()
+        sys.stdout.flush()
+    except BrokenPipeError:  # `--list | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

@@ -1,0 +1,24 @@
+"""The tasks that look after the machine and the settings."""
+
+from ucxx_build.plan.options import json_schema
+from ucxx_build.plan.settings import Settings
+from ucxx_build.report import console
+from ucxx_build.tasks.declare import Call, Flag, command
+
+
+@command("clean", all=Flag("Also remove results, downloads and toolchains.", switch=True))
+def clean(call: Call) -> None:
+    """Prune the cache, and remove kept work folders and leftover containers."""
+    from ucxx_build.run.clean import clean
+
+    clean(call.settings, everything=call.extra["all"], dry=call.dry)
+
+
+@command("schema")
+def schema(call: Call) -> None:
+    """Print the JSON Schema of the settings file."""
+    header = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "ucxx-build.toml"}
+    console.emit_json(header | json_schema(Settings))
+
+
+TASKS = [clean, schema]
