@@ -4,7 +4,9 @@ import contextlib
 import os
 import stat
 import tarfile
+import threading
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
@@ -41,7 +43,7 @@ def stream(members: Mapping[str, Path | bytes]) -> Iterator[bytes]:
     """A tar file of `members`, piece by piece, so that it is never whole in memory or on disk."""
     for name, content in members.items():
         entry = tarfile.TarInfo(name)
-        entry.size = size_of(content)
+        entry.size = len(content) if isinstance(content, bytes) else content.stat().st_size
         yield entry.tobuf()
         if isinstance(content, bytes):
             yield content
@@ -54,8 +56,18 @@ def stream(members: Mapping[str, Path | bytes]) -> Iterator[bytes]:
     yield bytes(2 * tarfile.BLOCKSIZE)
 
 
-def size_of(content: Path | bytes) -> int:
-    return len(content) if isinstance(content, bytes) else content.stat().st_size
+def in_background(work: Callable[[], Path]) -> "Future[Path]":
+    """Unlike an executor's, this thread does not hold up a command that was told to stop."""
+    result: Future[Path] = Future()
+
+    def run() -> None:
+        try:
+            result.set_result(work())
+        except Exception as error:
+            result.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return result
 
 
 class Workshop:

@@ -6,7 +6,8 @@ layer for the same reasons.
 
 import json
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from ucxx_build.images import archives, calls, environments, install, locks, too
 from ucxx_build.images.archives import Workshop
 from ucxx_build.images.install import Tree
 from ucxx_build.images.table import ImageSpec
-from ucxx_build.report.console import progress
+from ucxx_build.report.console import say
 
 TOOLSET = "/opt/rh/gcc-toolset-14/root/usr"
 
@@ -75,17 +76,11 @@ def load(engine: Engine, tag: str, arch: str, layers: list[Path], config: calls.
     members["config.json"] = json.dumps(description).encode()
     members["manifest.json"] = json.dumps(manifest).encode()
     client: Any = engine.client  # The SDK's stubs do not describe load_image.
-    with progress(f"Loading {tag}", sum(map(archives.size_of, members.values()))) as advance:
-
-        def chunks() -> Iterator[bytes]:
-            for chunk in archives.stream(members):
-                advance(len(chunk))
-                yield chunk
-
-        try:
-            list(calls.events(lambda: client.load_image(chunks()) or ()))
-        except calls.EngineError as error:
-            raise Failure(f"The engine at {engine.address} did not take {tag}: {error}.") from None
+    say(f"Loading {tag} ...")
+    try:
+        list(calls.events(lambda: client.load_image(archives.stream(members)) or ()))
+    except calls.EngineError as error:
+        raise Failure(f"The engine at {engine.address} did not take {tag}: {error}.") from None
 
 
 def _config(spec: ImageSpec) -> calls.Facts:
@@ -105,17 +100,18 @@ def _config(spec: ImageSpec) -> calls.Facts:
 
 
 def _layers(spec: ImageSpec, shop: Workshop) -> list[Path]:
+    """The first is the same in both kinds of image, so an engine stores it once."""
     key = toolchain.identity(None, spec.arch)
     private = {"tmp": (0o1777, 0), "var/tmp": (0o1777, 0), "root": (0o700, 0)}
-    system = shop.layer("system", key, lambda root: _system(shop, root), private)
-    if not (py := spec.py):
+    makers = [partial(shop.layer, "system", key, partial(_system, shop), private)]
+    if spec.py:
+        python = partial(_python, shop, spec.py)
+        makers.append(partial(shop.layer, "compiler", key, partial(_compiler, shop)))
+        makers.append(partial(shop.layer, f"python{spec.py}", identity(spec), python))
+    else:
         group_only = {"opt/conda": (0o2770, _CONDA_GID)}
-        return [system, shop.layer("conda", key, lambda root: _conda(shop, root), group_only)]
-    return [
-        system,
-        shop.layer("compiler", key, lambda root: _compiler(shop, root)),
-        shop.layer(f"python{py}", identity(spec), lambda root: _python(shop, root, py)),
-    ]
+        makers.append(partial(shop.layer, "conda", key, partial(_conda, shop), group_only))
+    return [started.result() for started in list(map(archives.in_background, makers))]
 
 
 def _install(shop: Workshop, root: Path, prefix: str, names: Iterable[str], title: str) -> Tree:
@@ -164,7 +160,7 @@ def _compiler(shop: Workshop, root: Path) -> None:
     _link(root, {f"usr/bin/{command}": f"{TOOLSET}/bin/{command}" for command in commands})
 
 
-def _python(shop: Workshop, root: Path, py: str) -> None:
+def _python(shop: Workshop, py: str, root: Path) -> None:
     prefix = f"pyenv/versions/{py}"
     environments.wheel_python(shop.settings, py, shop.tree(root / prefix, f"/{prefix}"))
 

@@ -57,7 +57,7 @@ def _base_needs_pull(engine: Engine, spec: ImageSpec) -> bool:
         return False
     try:
         with calls.engine_errors():
-            remote = engine.client.inspect_distribution(spec.base)  # type: ignore[no-untyped-call]
+            remote = engine.client.inspect_distribution(spec.base)
     except calls.EngineError as error:
         if not local:
             raise derive.unreachable_base(spec.base, spec.arch, error) from None

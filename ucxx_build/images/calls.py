@@ -66,7 +66,7 @@ def inspect(engine: Engine, name: str) -> Facts | None:
 
     with engine_errors():
         try:
-            return dict(engine.client.inspect_image(name))  # type: ignore[no-untyped-call]
+            return dict(engine.client.inspect_image(name))
         except NotFound:
             return None
 

@@ -1,7 +1,7 @@
 """`images.check`: run an image as a user that it does not know, and remember those that pass."""
 
-import contextlib
 import dataclasses
+import os
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,6 +15,7 @@ from ucxx_build.plan.settings import Settings
 from ucxx_build.plan.source import Tree
 from ucxx_build.report import console
 from ucxx_build.resources import data
+from ucxx_build.run.runners import janitor
 
 STRANGER = "54321:54321"
 SECONDS = 300
@@ -93,20 +94,22 @@ def _look(engine: Engine, image: str, kind: str, commands: list[str]) -> dict[st
 
     client = engine.client
     script = (data("dockers") / "inspect-image.sh").read_text()
-    with calls.engine_errors():
-        container = client.create_container(
-            image,
-            ["-c", script, "inspect-image.sh", verdict.ROOTS[kind], *commands],
-            entrypoint=["bash"],
-            user=STRANGER,
-            working_dir="/",
-            use_config_proxy=False,
-            host_config=client.create_host_config(
-                network_mode="none", log_config=LogConfig(type="json-file")
-            ),
-        )["Id"]
+    container = f"ucxx-build-check-{os.urandom(6).hex()}"
+    janitor.expect(engine.address, container)
     try:
         with calls.engine_errors():
+            client.create_container(
+                image,
+                ["-c", script, "inspect-image.sh", verdict.ROOTS[kind], *commands],
+                name=container,
+                entrypoint=["bash"],
+                user=STRANGER,
+                working_dir="/",
+                use_config_proxy=False,
+                host_config=client.create_host_config(
+                    network_mode="none", log_config=LogConfig(type="json-file")
+                ),
+            )
             client.start(container)
             client.wait(container, timeout=SECONDS)
             output = client.logs(container, stderr=False).decode(errors="replace")
@@ -114,8 +117,8 @@ def _look(engine: Engine, image: str, kind: str, commands: list[str]) -> dict[st
     except calls.EngineError as error:
         return {"error": str(error)}
     finally:
-        with contextlib.suppress(calls.EngineError), calls.engine_errors():
-            client.remove_container(container, force=True, v=True)
+        if janitor.remove(engine, container):
+            janitor.forget(container)
     seen = {name: value for name, _, value in (line.partition("=") for line in output.splitlines())}
     return seen | ({"error": errors.splitlines()[-1]} if errors else {})
 

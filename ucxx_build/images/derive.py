@@ -1,18 +1,16 @@
 """Find the image that a job runs in, or make it: from its base, or by pulling the published one."""
 
-from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from ucxx_build import files
 from ucxx_build.engines import Engine
-from ucxx_build.errors import Failure, UsageError
-from ucxx_build.images import archives, base, calls, layer, locks
+from ucxx_build.errors import UsageError
+from ucxx_build.images import archives, base, calls, dockerfile, layer, locks
 from ucxx_build.images.table import ImageSpec
 from ucxx_build.plan.settings import Settings
-from ucxx_build.report.console import progress
-from ucxx_build.resources import data
+from ucxx_build.report.console import progress, warn
 
 IDENTITY = "ucxx-build.identity"
 CODE = "ucxx-build.version"
@@ -32,7 +30,7 @@ class Image:
 
 def find_image(engine: Engine, spec: ImageSpec, settings: Settings) -> Image | None:
     """The current image if the engine has it. Never builds or pulls."""
-    if not _is_published(spec, settings):
+    if not settings.images.published:
         return find_derived(engine, spec)
     name = published_name(spec, settings)
     facts = calls.inspect(engine, name)
@@ -41,7 +39,7 @@ def find_image(engine: Engine, spec: ImageSpec, settings: Settings) -> Image | N
 
 def ensure_image(engine: Engine, spec: ImageSpec, settings: Settings) -> Image:
     """The current image: pulled if it is published, else derived when missing or stale."""
-    if _is_published(spec, settings):
+    if settings.images.published:
         return _pull_published(engine, spec, settings)
     if image := find_derived(engine, spec):
         return image
@@ -70,15 +68,17 @@ def derive(engine: Engine, spec: ImageSpec, settings: Settings, *, fresh: bool =
     """Build the image, with the running ucxx-build in it. `fresh` bypasses the engine's cache."""
     lock_hash = layer.identity(spec.arch)
     workshop = archives.Workshop(settings, spec.arch)
-    with workshop.opened():
-        if spec.base is None:
-            name, content = base.name(spec), base.identity(spec)
-            origin = base.ensure(engine, spec, workshop)
-        else:
-            origin = calls.inspect(engine, spec.base) or pull_base(engine, spec.base, spec.arch)
-            name, content = spec.base, _content(origin)
+    if spec.base is None:
+        name, content = base.name(spec), base.identity(spec)
+        with workshop.opened(), progress(f"Preparing {name}"):
+            started = archives.in_background(lambda: layer.tools(workshop))
+            origin, tools = base.ensure(engine, spec, workshop), started.result()
+    else:
+        origin = calls.inspect(engine, spec.base) or pull_base(engine, spec.base, spec.arch)
+        name, content = spec.base, _content(origin)
         calls.require_arch(origin, name, spec.arch)
-        tools = layer.tools(workshop)
+        with workshop.opened():
+            tools = layer.tools(workshop)
     arguments = {
         "BASE_IMAGE": origin["Id"],
         "BASE_KIND": "rapids" if spec.base else "locked",
@@ -90,7 +90,12 @@ def derive(engine: Engine, spec: ImageSpec, settings: Settings, *, fresh: bool =
         "LOCK_HASH": lock_hash,
         "TOOLS": ",".join("=".join(pair) for pair in layer.versions(spec.arch).items()),
     }
-    facts = calls.existing(engine, _build(engine, spec, tools, arguments, fresh))
+    context: dict[str, Path | bytes] = {
+        "tools.tar": tools,
+        "ucxx-build.tar": layer.code(spec.arch),
+    }
+    built = dockerfile.build(engine, spec, origin, context, arguments, fresh=fresh)
+    facts = calls.existing(engine, built)
     calls.require_arch(facts, spec.tag, spec.arch)
     calls.tag(engine, facts["Id"], spec.tag)
     return _image(facts, spec.tag)
@@ -120,16 +125,14 @@ def published_name(spec: ImageSpec, settings: Settings) -> str:
     return f"{settings.images.repository.rstrip('/')}/{spec.tag}"
 
 
-def _is_published(spec: ImageSpec, settings: Settings) -> bool:
-    """--base locked means that there is no registry, whatever the settings file says."""
-    return settings.images.published and spec.base is not None
-
-
 def _pull_published(engine: Engine, spec: ImageSpec, settings: Settings) -> Image:
     name = published_name(spec, settings)
     try:
         facts = calls.pull(engine, name, spec.arch)
     except calls.EngineError as error:
+        if copy := find_image(engine, spec, settings):
+            warn(f"Using the engine's copy of {name}, which may be old: {error}.")
+            return copy
         raise UsageError(
             f"The published image {name} cannot be pulled for {spec.arch}: {error}.\n"
             "Check `docker login`, publish it with `ucxx-build images.push`, or set"
@@ -156,58 +159,10 @@ def _image(facts: calls.Facts, name: str) -> Image:
     return Image(id=facts["Id"], name=name, identity=labels[IDENTITY], labels=labels)
 
 
-def _dockerfile(spec: ImageSpec) -> Path:
-    return data("dockers") / f"rapidsai-ci-{spec.kind}.Dockerfile"
-
-
 def _content(facts: calls.Facts) -> str:
     """What a job can see of a base. An image's ID would differ between kinds of image store."""
     return files.digest_value([facts["RootFS"].get("Layers"), facts["Config"].get("Env") or []])
 
 
 def _identity(spec: ImageSpec, base_content: str) -> str:
-    return locks.digest(base_content, _dockerfile(spec), layer.identity(spec.arch))
-
-
-def _build(
-    engine: Engine, spec: ImageSpec, tools: Path, arguments: dict[str, str], fresh: bool
-) -> str:
-    context: dict[str, Path | bytes] = {
-        "Dockerfile": _dockerfile(spec),
-        "tools.tar": tools,
-        "ucxx-build.tar": layer.code(spec.arch),
-    }
-    steps = sum(line[:3].isupper() for line in _dockerfile(spec).read_text().splitlines())
-    output: deque[str] = deque(maxlen=10)
-    built = None
-    try:
-        with progress(f"Deriving {spec.tag}", steps) as advance:
-            for event in calls.events(
-                lambda: engine.client.build(
-                    fileobj=archives.stream(context),  # type: ignore[arg-type]
-                    custom_context=True,
-                    buildargs=arguments,
-                    network_mode="none",
-                    use_config_proxy=False,
-                    nocache=fresh,
-                    rm=True,
-                    forcerm=True,
-                    decode=True,
-                )
-            ):
-                text = event.get("stream", "").strip()
-                built = event.get("aux", {}).get("ID", built)
-                if text.upper().startswith("STEP "):
-                    output.clear()
-                    advance(1)
-                if text:
-                    output.append(f"    {text}\n")
-        if built is None:
-            raise calls.EngineError("the engine stopped before the last step")
-    except calls.EngineError as error:
-        raise Failure(
-            f"Could not derive {spec.tag} from {arguments['BASE_NAME']}: {error}.\n"
-            + "".join(output)
-            + f"The base must be a ci-{spec.kind} image, or one with its layout, bash and glibc."
-        ) from None
-    return str(built)
+    return locks.digest(base_content, dockerfile.path(spec), layer.identity(spec.arch))

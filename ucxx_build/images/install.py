@@ -161,6 +161,7 @@ def _pip_for(tree: Tree) -> list[str]:
     tags = ["manylinux2014", *(f"manylinux_2_{minor}" for minor in range(17, 29))]
     return [
         sys.executable,
+        "-B",
         str(tree.site_packages / "pip"),
         "install",
         "--quiet",

@@ -11,10 +11,10 @@ from ucxx_build.plan.phases import all_phases
 from ucxx_build.plan.scripts import calls_of
 from ucxx_build.plan.source import Tree
 from ucxx_build.resources import data
+from ucxx_build.run.edits import HEADER, includes_unistd
 
 ROOTS = {"conda": "/opt/conda", "wheel": "/pyenv"}
 
-_HEADER = "python/ucxx/ucxx/examples/python_future_task.h"
 _ALWAYS = ("git", "python", "rapids-dependency-file-generator")
 _TOOLS = {
     "conda": (*_ALWAYS, "conda", "rattler-build"),
@@ -127,7 +127,7 @@ def _shims(
     if spec.kind == "wheel":
         shims["gcc-toolset"] = _numbers(seen.get("python-gcc", ""))[:1] != (14,)
     if source:
-        shims["unistd.h"] = _HEADER in source and "<unistd.h>" not in source[_HEADER].text()
+        shims["unistd.h"] = HEADER in source and not includes_unistd(source[HEADER].text())
         overrides = {path.name for path in data("shims").glob("override/rapids-*")}
         # Where the image has its own, an override still acts: that one would call GitHub or S3.
         shims |= {name: name in absent | overrides for name in helper_shims() & called}
