@@ -105,6 +105,37 @@ class ImageSettings:
 
 
 @dataclass(frozen=True, kw_only=True)
+class PipelineSettings:
+    pool: str = option(TEXT, "The agent pool.", "MLNX")
+    demands: Mapping[str, tuple[str, ...]] = option(
+        Named(ARCH, several(TEXT, commas=False)), "What agents need, for each architecture."
+    )
+    gpu_demands: Mapping[str, tuple[str, ...]] = option(
+        Named(ARCH, several(TEXT, commas=False)), "The same for GPU slices."
+    )
+    depends_on: tuple[str, ...] = option(
+        several(TEXT), "The stages that UCXX_build waits for.", ("Static_check",)
+    )
+    jobs: str | None = option(
+        choice("container", "host"), "Default: container, or host with --runner docker or local."
+    )
+    advisory: bool = option(SWITCH, "Failed jobs only warn, and never block a pull request.")
+    tests: bool = option(SWITCH, "Write the UCXX_tests stage too.", True)
+    checkout: str = option(TEXT, "The name of UCXX's repository resource, or self.", "ucxx")
+    settings_file: str | None = option(
+        TEXT, "This file's path in the pipeline's repository, for jobs to read."
+    )
+    setup_template: str | None = option(TEXT, "A template of steps that every job runs first.")
+    registry_connection: str | None = option(TEXT, "The service connection that pulls images.")
+    container_options: str | None = option(TEXT, "Docker options of every container job.")
+    gpu_container_options: str = option(
+        TEXT,
+        "Further Docker options of GPU slices.",
+        "--gpus all --ipc=host --ulimit memlock=-1:-1",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
 class KnownFailure:
     job: str = option(TEXT, "A glob of job ids.", required=True)
     reason: str = option(TEXT, "Say why this job is allowed to fail.", required=True)
@@ -220,6 +251,7 @@ class Settings:
         Named(RELEASE, ReleaseSettings), "Additions to the table of RAPIDS images."
     )
     images: ImageSettings = option(ImageSettings, "The derived images.")
+    pipeline: PipelineSettings = option(PipelineSettings, "The stages that `pipeline` writes.")
     known_failures: tuple[KnownFailure, ...] = option(
         Repeated(KnownFailure), "Jobs that run, but whose failure does not fail the run."
     )
