@@ -15,7 +15,7 @@ from invoke.program import Program
 from ucxx_build import __version__
 from ucxx_build.errors import UsageError, suggest
 from ucxx_build.report import console
-from ucxx_build.tasks import builds, images, upkeep
+from ucxx_build.tasks import builds, images, pipeline, upkeep
 from ucxx_build.tasks.declare import Command
 
 USEFUL_CORE_FLAGS = (
@@ -31,7 +31,7 @@ USEFUL_CORE_FLAGS = (
 
 def namespace(extra: Iterable[Command] = ()) -> Collection:
     tasks = Collection(auto_dash_names=False)
-    for task in (*builds.TASKS, *upkeep.TASKS, *extra):
+    for task in (*builds.TASKS, *pipeline.TASKS, *upkeep.TASKS, *extra):
         tasks.add_task(task)
     tasks.add_collection(images.images)
     return tasks
