@@ -7,6 +7,7 @@ layer for the same reasons.
 import json
 import shutil
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -63,7 +64,7 @@ def load(engine: Engine, tag: str, arch: str, layers: list[Path], config: calls.
     description = {
         "architecture": calls.DOCKER_ARCH[arch],
         "os": "linux",
-        "created": "2020-01-01T00:00:00Z",
+        "created": datetime.now(UTC).isoformat(),
         "config": config,
         "rootfs": {
             "type": "layers",
