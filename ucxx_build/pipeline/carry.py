@@ -21,6 +21,7 @@ DOCKER_FROM_FILE = ("engines", "releases", "images")
 @dataclass(frozen=True, kw_only=True)
 class Carried:
     in_container: bool
+    runner: str
     flags: tuple[str, ...]  # Each with its value, quoted for bash.
     warnings: tuple[str, ...]
 
@@ -47,6 +48,7 @@ def carry(settings: Settings, ucx_prefix: str | None) -> Carried:
     )
     return Carried(
         in_container=in_container,
+        runner=runner,
         flags=tuple(flags),
         warnings=_warnings(settings, in_container, ucx_prefix),
     )

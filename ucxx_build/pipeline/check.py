@@ -57,7 +57,8 @@ def _job(
         if (other_stage or stage, other) not in ended:
             yield f"The condition of {name} reads {other}, which it does not wait for."
     for step in job["steps"]:
-        task, artifact = step.get("task", ""), step.get("inputs", {}).get("artifactName")
+        inputs = {key.lower(): value for key, value in step.get("inputs", {}).items()}
+        task, artifact = step.get("task", ""), inputs.get("artifactname", "")
         if "checkout" in step and not RESOURCE.fullmatch(step["checkout"]):
             yield f"{step['checkout']!r} cannot name a repository. Use letters, digits, - and _."
         elif task.startswith("Download") and publishers.get(artifact) not in ended:

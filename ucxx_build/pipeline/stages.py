@@ -58,7 +58,7 @@ class _Jobs:
             **self._frame([job]),
             "steps": [
                 *steps.prepare(self.own, job),
-                *([] if self.carried.in_container else steps.log_in(self.own)),
+                *([] if self.carried.in_container else steps.log_in(self.own, self.carried)),
                 *map(steps.download, needs),
                 steps.call(self.plan, job, self.carried),
                 *steps.publish_packages(job),
@@ -70,6 +70,7 @@ class _Jobs:
         first, needs = suites[0], self._needs(suites)
         title = f"UCXX {'GPU ' if first.slice.gpu else ''}tests ({first.slice.name})"
         apart = self._in_other_images(suites)
+        host_pulls = apart or not self.carried.in_container
         return {
             "job": job_name(first),
             "displayName": title,
@@ -77,7 +78,7 @@ class _Jobs:
             **self._frame(suites),
             "steps": [
                 *steps.prepare(self.own, first),
-                *(steps.log_in(self.own) if apart or not self.carried.in_container else []),
+                *(steps.log_in(self.own, self.carried) if host_pulls else []),
                 *steps.pull(list(dict.fromkeys(apart.values()))),
                 *map(steps.download, needs),
                 *(
@@ -110,7 +111,7 @@ class _Jobs:
         frame["pool"] = agents.pool(self.own, first.slice)
         if self.carried.in_container:
             frame["container"] = agents.container(self.plan, first)
-        elif "--runner docker" in self.carried.flags and not self.plan.settings.image:
+        elif self.carried.runner == "docker" and not self.plan.settings.image:
             for job in jobs:
                 self.plan.image_of(job)  # Raises here what the agent would raise later.
         return frame | {"workspace": {"clean": "all"}}

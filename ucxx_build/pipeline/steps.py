@@ -1,4 +1,4 @@
-"""The steps of a job. Numbers and switches are text, as Azure's schema wants them."""
+"""The steps of a job. Azure's schema wants numbers and switches as text, but in task inputs."""
 
 import shlex
 from collections.abc import Sequence
@@ -104,10 +104,12 @@ def _docker_run(plan: Plan, job: Job, env: dict[str, str]) -> list[str]:
     ]
 
 
-def log_in(own: PipelineSettings) -> list[Node]:
+def log_in(own: PipelineSettings, carried: Carried) -> list[Node]:
     """For pulls by steps on the host. The agent's own login serves the job's container alone."""
     inputs = {"command": "login", "containerRegistry": agents.connection(own)}
-    step = {"task": "Docker@2", "displayName": "Log in to the registry", "target": "host"}
+    step = {"task": "Docker@2", "displayName": "Log in to the registry"}
+    if carried.in_container:
+        step["target"] = "host"
     return [{**step, "inputs": inputs}] if own.registry_connection else []
 
 
@@ -144,7 +146,7 @@ def publish_results(title: str) -> Node:
             "testResultsFormat": "JUnit",
             "searchFolder": LOGS,
             "testResultsFiles": "test_*.xml",
-            "mergeTestResults": "true",
+            "mergeTestResults": True,
             "testRunTitle": title,
         },
     }
@@ -154,5 +156,5 @@ def _publish(folder: str, name: str, title: str) -> Node:
     return {
         "task": "PublishBuildArtifacts@1",
         "displayName": title,
-        "inputs": {"pathToPublish": folder, "artifactName": name},
+        "inputs": {"PathtoPublish": folder, "ArtifactName": name},
     }
