@@ -178,12 +178,15 @@ class Project:
         words = [str(word) for pair in usual.items() if pair[0] not in flags for word in pair]
         return [task, *words, *flags]
 
+    def env(self, extra=None):
+        return base_env() | {name: str(value) for name, value in (extra or {}).items()}
+
     def start(self, *words, env=None, **options):
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE} | options
         return subprocess.Popen(
             [sys.executable, "-m", "ucxx_build", *map(str, words)],
             cwd=self.folder,
-            env=base_env() | {name: str(value) for name, value in (env or {}).items()},
+            env=self.env(env),
             stderr=options.pop("stderr", subprocess.PIPE),
             **options,
         )

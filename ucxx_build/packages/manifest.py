@@ -54,7 +54,9 @@ def parse_manifest(raw: dict[str, Any]) -> Manifest:
         values = {field.name: raw[field.name] for field in dataclasses.fields(Manifest)}
         values["files"] = {entry["path"]: str(entry["sha256"]) for entry in raw["files"]}
         outside = [path for path in values["files"] if not INSIDE.fullmatch(path)]
-        if not isinstance(values["phase"], str) or not isinstance(values["source"]["digest"], str):
+        if not re.fullmatch(r"\w+", values["phase"]) or not isinstance(
+            values["source"]["digest"], str
+        ):
             raise TypeError
     except KeyError as error:
         raise ValueError(f"it lacks the key {error}") from None

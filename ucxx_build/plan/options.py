@@ -78,7 +78,7 @@ class TableReader:
         for key, item in raw.items():
             name = key.strip().lower().replace("-", "_")
             if name not in known:
-                self.problems.append(f"{where}{key}: unknown key. {suggest(name, known)}")
+                self.problems.append(f"{where}{key}: unknown key. {_hint(name, known)}")
             elif name in values:
                 self.problems.append(f"{where}{key}: given twice. Keep one spelling.")
             else:
@@ -108,6 +108,14 @@ class TableReader:
                 for key, item in raw.items()
             }
         return shape(**self.fields(shape, raw, f"{where}."))
+
+
+def _hint(name: str, known: Mapping[str, Option]) -> str:
+    """A key of a nested table is often typed one level too high."""
+    for table, declared in known.items():
+        if isinstance(declared.shape, type) and name in options_of(declared.shape):
+            return f"It belongs under [{table}]."
+    return suggest(name, known)
 
 
 def json_schema(shape: Shape) -> dict[str, object]:

@@ -40,5 +40,5 @@ def calls_of(files: Tree, script: str) -> Calls:
         scripts=tuple(scripts),
         helpers=frozenset(commands - set(TOOLS)),
         tools=frozenset(commands & set(TOOLS)),
-        temp_files=frozenset(re.findall(r"(?<![\w}/-])/tmp/[\w.-]+", text)),
+        temp_files=frozenset(re.findall(r"(?<![\w}/-])/tmp/[\w.-]++(?!/)", text)),
     )

@@ -1,0 +1,53 @@
+"""The three front doors, help and completion."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from support import ROOT
+from ucxx_build import __version__
+from ucxx_build.tasks.program import namespace
+
+
+@pytest.mark.parametrize("door", [["-m", "ucxx_build"], ["-m", "invoke"], ["tasks.py"]])
+@pytest.mark.parametrize("task", ["conda_cpp", "conda-cpp"])
+def test_every_door_takes_both_spellings_and_gives_the_scripts_code(project, door, task):
+    project.script("conda_cpp", "exit 42")
+    words = project.command(task, "--output", project.output)
+    done = subprocess.run(
+        [sys.executable, *door, *words], cwd=ROOT, env=project.env(), capture_output=True
+    )
+    assert done.returncode == 42, done.stderr
+
+
+def test_an_unknown_task_gets_a_suggestion(project):
+    assert "Did you mean build?" in project.bare("biuld", code=2).err
+
+
+def test_version_list_and_help(project):
+    assert project.bare("--version").out == f"ucxx-build {__version__}\n"
+    listed = json.loads(project.bare("--list", "--list-format=json").out)
+    assert {"build", "conda_cpp", "test_cpp"} <= {task["name"] for task in listed["tasks"]}
+    assert "[RAPIDS_CUDA_VERSION]" in project.bare("build", "-h").out
+
+
+def test_every_task_and_flag_has_help():
+    tasks = namespace()
+    for name in tasks.task_names:
+        assert tasks[name].__doc__, name
+        assert all(argument.help for argument in tasks[name].get_arguments()), name
+
+
+def test_completion_knows_tasks_and_flags(project):
+    assert "ucxx-build --complete" in project.bare("--print-completion-script", "bash").out
+    assert "wheel_ucxx" in project.bare("--complete", "--", "ucxx-build").out.split()
+    assert "--cuda" in project.bare("--complete", "--", "ucxx-build", "build", "-").out.split()
+
+
+def test_listing_tasks_imports_no_heavy_library(project):
+    imported = project.bare("--list", env={"PYTHONPROFILEIMPORTTIME": "1"}).err
+    names = {line.split("|")[-1].strip() for line in imported.splitlines()}
+    assert "invoke" in names
+    assert not names & {"docker", "rich", "rattler", "dunamai"}
