@@ -1,0 +1,312 @@
+"""The generated YAML, executed by a stand-in for Azure's agent."""
+
+import io
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tarfile
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from xml.etree import ElementTree
+
+import pytest
+import yaml
+from conda_package_streaming.package_streaming import stream_conda_component
+
+from support import ARCH, BUILDS, Project, base_env, git
+from ucxx_build.files import remove_tree
+from ucxx_build.images import layer
+from ucxx_build.plan.phases import all_phases
+from ucxx_build.plan.settings import Network
+from ucxx_build.run.variables import PROXIES, ca_bundle
+
+SLICE = f"{ARCH}_cuda12_py311"
+UID = os.getuid() or 54321  # No image has an entry for it.
+FOLDERS = {
+    "Build.ArtifactStagingDirectory": "a",
+    "Common.TestResultsDirectory": "TestResults",
+    "Agent.BuildDirectory": "",
+    "Agent.TempDirectory": "../temp",
+}
+
+
+class Azure:
+    """Runs jobs as Azure documents it. Only build artifacts pass from one job to another."""
+
+    def __init__(self, project, docker, *flags):
+        self.project, self.docker = project, docker
+        flags = ("--source", project.source, "--cache-dir", project.cache, *flags)
+        stages = yaml.safe_load(project.bare("pipeline", "--base", "locked", *flags).out)["stages"]
+        self.jobs = {job["job"]: job for stage in stages for job in stage["jobs"]}
+        self.artifacts = project.folder / "artifacts"
+        self.results, self.output, self.attempts, self.reports = {}, {}, {}, {}
+
+    def run(self, *phases):
+        return [self._job(self.jobs[f"{phase}_{SLICE}"]) for phase in phases]
+
+    def artifact(self, phase):
+        return self.artifacts / f"{all_phases()[phase].artifact}-{SLICE}"
+
+    def _may_start(self, job):
+        if "condition" not in job:
+            return all(self.results[n].startswith("Succeeded") for n in job.get("dependsOn", []))
+        terms = re.findall(r"eq\([\w.]+\.(\w+)\.result, '(\w+)'\)", job["condition"])
+        return all(self.results[name] == wanted for name, wanted in terms)
+
+    def _job(self, job):
+        name = job["job"]
+        result = "Skipped"
+        if self._may_start(job):
+            self.attempts[name] = self.attempts.get(name, 0) + 1
+            self.output[name] = ""
+            result = "Succeeded" if self._steps(job) else "Failed"
+        if result == "Failed" and job.get("continueOnError") == "true":
+            result = "SucceededWithIssues"
+        self.results[name] = result
+        return result
+
+    def _steps(self, job):
+        agent = self.project.folder / "agents" / f"{job['job']}-{self.attempts[job['job']]}"
+        known = {"System.JobAttempt": str(self.attempts[job["job"]])}
+        for variable, name in FOLDERS.items():
+            known[variable] = os.path.normpath(agent / "1" / name)
+            os.makedirs(known[variable], exist_ok=True)
+        text = re.sub(r"\$\(([\w.]+)\)", lambda m: known.get(m[1], m[0]), json.dumps(job["steps"]))
+        env = {variable.upper().replace(".", "_"): value for variable, value in known.items()}
+        good = True
+        for step in json.loads(text):
+            if good or step.get("condition") in ("always()", "succeededOrFailed()"):
+                good &= self._step(job, step, agent, env | {"TF_BUILD": "True"})
+        remove_tree(agent)
+        return good
+
+    def _step(self, job, step, agent, env):
+        inputs = step.get("inputs", {})
+        match step.get("task"):
+            case "PublishBuildArtifacts@1":  # A second upload adds to the first.
+                copy_plainly(inputs["PathtoPublish"], self.artifacts / inputs["ArtifactName"])
+            case "DownloadBuildArtifacts@1":
+                name = inputs["artifactName"]
+                if not (self.artifacts / name).is_dir():
+                    return False
+                copy_plainly(self.artifacts / name, f"{inputs['downloadPath']}/{name}")
+            case "PublishTestResults@2":
+                found = (agent / inputs["searchFolder"]).glob(inputs["testResultsFiles"])
+                self.reports |= {path.stem: ElementTree.parse(path).getroot() for path in found}
+            case None if "checkout" in step:
+                origin = self.project.source if step["checkout"] == "ucxx" else self.project.folder
+                depth = [] if step["fetchDepth"] == "0" else ["--depth", step["fetchDepth"]]
+                tags = [] if step.get("fetchTags") == "true" else ["--no-tags"]
+                git(agent / "1", "clone", "-q", *depth, *tags, origin.as_uri(), step["path"])
+            case None:
+                return self._bash(job, step, agent, env | step.get("env", {}))
+            case unknown:
+                raise AssertionError(f"no stand-in for {unknown}")
+        return True
+
+    def _bash(self, job, step, agent, env):
+        if step["bash"].startswith("docker pull "):  # The images are in no registry.
+            step = step | {"bash": step["bash"].replace("pull", "image inspect", 1)}
+        command = ["bash", "--noprofile", "--norc", "-c", step["bash"]]
+        folder = step.get("workingDirectory", agent / "1")
+        if "container" in job and step.get("target") != "host":
+            subprocess.run(["chown", "-R", str(UID), agent], check=True)
+            command = [
+                *("docker", "run", "--rm", "--init", "--user", f"{UID}:{UID}"),
+                *("--volume", f"{agent}:{agent}", "--workdir", folder),
+                *(f"--env={name}" for name in env),
+                *shlex.split(job["container"].get("options", "")),
+                *(job["container"]["image"], *command),
+            ]
+        done = subprocess.run(
+            command,
+            cwd=folder,
+            env=self.docker | env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+        self.output[job["job"]] += done.stdout.decode(errors="replace")
+        print(done.stdout.decode(errors="replace")[-4000:])
+        return done.returncode == 0
+
+
+def copy_plainly(source, target):
+    """Files alone: no run bits, no links and no empty folders."""
+    for parent, _, names in os.walk(source):
+        for path in (os.path.join(parent, name) for name in names):
+            if not os.path.islink(path):
+                copy = os.path.join(target, os.path.relpath(path, source))
+                os.makedirs(os.path.dirname(copy), exist_ok=True)
+                shutil.copyfile(path, copy)
+
+
+@pytest.fixture(scope="module")
+def docker(docker_engine):
+    """The environment in which the docker command reaches the engine."""
+    program = shutil.which("docker")
+    if not program or docker_engine.rootless:
+        pytest.skip("an agent needs the docker command, and an engine that keeps uids as they are")
+    env = base_env()
+    path = f"{env['PATH']}:{os.path.dirname(program)}"
+    return env | {"PATH": path, "DOCKER_HOST": docker_engine.url}
+
+
+@pytest.fixture(scope="module")
+def current_code(docker, cache_dir, tmp_path_factory):
+    """The option that lays this ucxx-build over the one that the images were derived with."""
+    folder = tmp_path_factory.mktemp("code")
+    quick = Project.quick(folder, cache=cache_dir, runner="docker")
+    quick.run("build", "--only", "conda_cpp,wheel_libucxx")  # Derives the images if need be.
+    with tarfile.open(fileobj=io.BytesIO(layer.code(ARCH))) as archive:
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)
+        archive.extractall(folder / "layer")
+    (package,) = folder.glob("layer/lib/*/site-packages/ucxx_build")
+    return f"--volume {package}:{layer.PREFIX}/{package.relative_to(folder / 'layer')}:ro"
+
+
+def configure(project, options, rest=""):
+    project.settings(
+        f'[pipeline]\nsettings_file = "ucxx-build.toml"\ncontainer_options = "{options}"\n{rest}'
+    )
+    commit_settings(project)
+
+
+def commit_settings(project):
+    """The project's folder is the pipeline's repository, and holds the settings alone."""
+    git(project.folder, "init", "-q")
+    git(project.folder, "add", "ucxx-build.toml")
+    git(project.folder, "commit", "-qm", "Add the settings")
+
+
+def members(package):
+    if package.suffix == ".whl":
+        with zipfile.ZipFile(package) as archive:
+            return {name: archive.read(name) for name in archive.namelist()}
+    return {
+        member.name: archive.extractfile(member).read() if member.isfile() else member.linkname
+        for part in ("pkg", "info")
+        for archive, member in stream_conda_component(package, component=part)
+    }
+
+
+def comparable(package):
+    """Binaries hold their build folder; the records of a build hold that, times and digests."""
+    records = r"(/RECORD|/direct_url\.json|^info/(paths|about)\.json)$|^info/recipe/rendered"
+    found = {
+        name: None if re.search(records, name) or content[:4] == b"\x7fELF" else content
+        for name, content in members(package).items()
+    }
+    if "info/index.json" in found:
+        index = json.loads(found["info/index.json"])
+        found["info/index.json"] = index | {"timestamp": None, "depends": sorted(index["depends"])}
+    return found
+
+
+def test_the_sample_gives_the_packages_of_a_local_build(tmp_path, docker, current_code, cache_dir):
+    project = Project.sample(tmp_path, cache=cache_dir, runner="docker")
+    project.commit()  # The version then needs the history as well as the tag.
+    options = [current_code, "--network host"]
+    options += [f"--env {name}" for name in (*PROXIES, *map(str.lower, PROXIES))]
+    if bundle := ca_bundle(Network()):
+        options.append(f"--volume {bundle}:/ca.pem:ro --env SSL_CERT_FILE=/ca.pem")
+    configure(project, " ".join(options))
+    azure = Azure(project, docker)
+
+    chains = [[p for p in BUILDS if all_phases()[p].image == kind] for kind in ("conda", "wheel")]
+    with ThreadPoolExecutor() as pool:
+        results = [pool.submit(azure.run, *chain) for chain in chains]
+        project.run("build")
+        assert [r for chain in results for r in chain.result()] == ["Succeeded"] * len(BUILDS)
+
+    for phase in BUILDS:
+        local, published = project.job_folder(phase), azure.artifact(phase)
+        names = [
+            sorted(str(path.relative_to(top)) for path in top.rglob("*") if path.is_file())
+            for top in (local, published)
+        ]
+        assert names[0] == names[1]
+        ours = project.manifest(phase)
+        theirs = json.loads((published / "manifest.json").read_text())
+        assert (theirs["version"], theirs["source"]) == (ours["version"], ours["source"])
+        assert theirs["image"]["name"] == ours["image"]["name"]
+        for file in ours["files"]:
+            assert comparable(published / file["path"]) == comparable(local / file["path"])
+
+
+@pytest.fixture
+def quick(tmp_path, cache_dir):
+    return Project.quick(tmp_path, cache=cache_dir, runner="docker")
+
+
+def test_an_advisory_failure_stops_its_dependants_until_a_retry(quick, docker, current_code):
+    gate = quick.folder / "gate"
+    gate.mkdir()
+    quick.script("wheel_libucxx", "cat /gate/open")
+    quick.commit()
+    configure(quick, f"{current_code} --network none --volume {gate}:/gate:ro", "advisory = true")
+    azure = Azure(quick, docker, "--sccache", "off")
+
+    assert azure.run("wheel_libucxx", "wheel_ucxx") == ["SucceededWithIssues", "Skipped"]
+    assert not azure.artifact("wheel_libucxx").exists()
+    assert "--image ucxx-build-wheel:locked-py3.11" in azure.output[f"wheel_libucxx_{SLICE}"]
+    (log,) = azure.artifacts.glob(f"ucxx-logs-wheel_libucxx-{SLICE}-1/*.log")
+    assert "/gate/open: No such file" in log.read_text()
+
+    (gate / "open").touch()
+    assert azure.run("wheel_libucxx", "wheel_libucxx", "wheel_ucxx") == ["Succeeded"] * 3
+    assert len(list(azure.artifact("wheel_ucxx").glob("*.whl"))) == 1
+
+    # A file that an earlier attempt left under another name is never taken.
+    (wheel,) = azure.artifact("wheel_libucxx").glob("*.whl")
+    stale = wheel.with_name(wheel.name.replace("-py3-", "-1-py3-").replace("-cp3", "-1-cp3", 1))
+    shutil.copy(wheel, stale)
+    with zipfile.ZipFile(stale, "a") as archive:
+        archive.writestr("stale", "")
+    assert azure.run("wheel_ucxx") == ["SucceededWithIssues"]
+    assert "holds more than one" in azure.output[f"wheel_ucxx_{SLICE}"]
+
+
+def test_a_known_failure_skips_its_dependants(quick, docker, current_code):
+    quick.script("conda_cpp", "exit 3")
+    quick.commit()
+    known = '[[known_failures]]\njob = "conda_cpp"\nreason = "Broken upstream"'
+    configure(quick, f"{current_code} --network none", known)
+    azure = Azure(quick, docker, "--sccache", "off")
+    assert azure.run("conda_cpp", "conda_python") == ["SucceededWithIssues", "Skipped"]
+    assert "Broken upstream" in azure.output[f"conda_cpp_{SLICE}"]
+
+
+def test_later_suites_run_after_a_failure_each_in_its_image(quick, docker, current_code):
+    quick.script("test_cpp", "rapids-download-conda-from-github cpp\nexit 7")
+    quick.script(
+        "test_wheel_ucxx",
+        '# ucxx-build: needs no GPU\ntest "$GREETING" = hello\n'
+        'ls "$(rapids-download-wheels-from-github python)"/ucxx_cu12-*.whl',
+    )
+    quick.commit()
+    configure(quick, f"{current_code} --network none", '[env]\nGREETING = "hello"')
+    azure = Azure(quick, docker, "--sccache", "off")
+
+    results = azure.run("conda_cpp", "wheel_libucxx", "wheel_ucxx", "tests")
+    assert results == ["Succeeded", "Succeeded", "Succeeded", "Failed"]
+    counts = {name: (r.get("tests"), r.get("failures")) for name, r in azure.reports.items()}
+    assert counts == {"test_cpp": ("1", "1"), "test_wheel_ucxx": ("1", "0")}
+
+
+def test_host_jobs_build_with_the_docker_runner(quick, docker):
+    quick.decoy("ucxx-build", f'exec {shlex.quote(sys.executable)} -m ucxx_build "$@"')
+    quick.settings(
+        f'cache_dir = "{quick.cache}"\n[pipeline]\njobs = "host"\nsettings_file = "ucxx-build.toml"'
+    )
+    commit_settings(quick)
+    agent = docker | {"PATH": f"{quick.folder}/decoys:{docker['PATH']}"}
+    azure = Azure(quick, agent, "--sccache", "off", "--package-version", "0.50.7", "--force")
+
+    assert azure.run("wheel_libucxx", "wheel_ucxx") == ["Succeeded"] * 2
+    manifest = json.loads((azure.artifact("wheel_ucxx") / "manifest.json").read_text())
+    assert (manifest["runner"], manifest["version"]) == ("docker", "0.50.7")
