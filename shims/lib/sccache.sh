@@ -64,8 +64,13 @@ write_sccache_settings() {
   export SCCACHE_CACHE_SIZE=$UCXX_BUILD_SCCACHE_SIZE
   export SCCACHE_IDLE_TIMEOUT=0
   export SCCACHE_ERROR_LOG=$UCXX_BUILD_JOB/tmp/sccache.log
-  # Direct mode trusts a list of headers from an earlier compile, and misses one that now hides them.
-  export SCCACHE_DIRECT=false
+  # Direct mode skips the preprocessor while the headers that it read last time are unchanged.
+  # It would miss a new file that hides one of them, so its notes go when any file name changes.
+  export SCCACHE_DIRECT=true
+  if [[ $(cat "$SCCACHE_DIR.names" 2>/dev/null) != "$UCXX_BUILD_FILE_NAMES" ]]; then
+    rm -rf "$SCCACHE_DIR/preprocessor"
+    echo "$UCXX_BUILD_FILE_NAMES" >"$SCCACHE_DIR.names"
+  fi
   export UCXX_BUILD_SCCACHE_PROGRAM=$1
   for name in "${!SCCACHE_@}" UCXX_BUILD_SCCACHE_PROGRAM; do
     printf 'export %s=%q\n' "$name" "${!name}"

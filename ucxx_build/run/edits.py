@@ -77,9 +77,9 @@ class Copy:
                 self.files.setdefault(preload, SourceFile.of(PLAIN, b""))
                 self.edit(shim, preload, lambda text: f"{text}\n{lines}")
 
-    def uses_cpm(self) -> bool:
+    def cmake_calls(self, function: str) -> bool:
         lists = (file for name, file in self.files.items() if name.endswith("CMakeLists.txt"))
-        return any("rapids_cpm_init" in file.text() for file in lists)
+        return any(function in file.text() for file in lists)
 
 
 def includes_unistd(text: str) -> bool:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
+from ucxx_build.files import digest_value
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.plan.settings import Network, Settings
 from ucxx_build.plan.values import is_url
@@ -135,6 +136,7 @@ def _shim_settings(plan: Plan, job: Job, view: View) -> dict[str, object]:
         "OWN_PACKAGES": " ".join(ours),
         "SCCACHE": "off" if test else settings.sccache,
         "SCCACHE_SIZE": f"{max(1, settings.cache.compiler_size >> 20)}M",
+        "FILE_NAMES": digest_value(list(plan.checkout.files)),
         "HIDDEN_NAMES": SECRET_NAME.pattern,
         "TOOLSET": view.gcc_toolset,
         "GPU": ("required" if job.slice.gpu else "hidden") if test else "optional",

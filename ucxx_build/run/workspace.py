@@ -116,7 +116,10 @@ class Workspaces:
         copy.replace_indexes(settings, conda_channels(self.plan))
         if view.conda_root and job.phase.image == "conda":
             copy.move_conda(view.conda_root)
-        if copy.uses_cpm():
+        if settings.sccache == "local" and copy.cmake_calls("rapids_cython_init"):
+            cython = {"CYTHON": str(view.root / "job/shims/lib/cython")}
+            copy.preload_cmake("cython-cache", cython, force=False)
+        if copy.cmake_calls("rapids_cpm_init"):
             downloads = {"CPM_SOURCE_CACHE": str(view.root / "cache/cpm")}
             copy.preload_cmake("cpm-cache", downloads, force=False)
         copy.preload_cmake("cmake-entries", settings.cmake)
