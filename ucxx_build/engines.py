@@ -31,6 +31,13 @@ class Engine:
         return dict(self.client.info())
 
     @property
+    def sees_our_files(self) -> bool:
+        """Not so for an engine in a virtual machine, or one whose socket is in our container."""
+        outside = os.path.exists("/.dockerenv") and not os.path.exists(self.info["DockerRootDir"])
+        same_name = self.info["Name"] == os.uname().nodename
+        return self.url.startswith("unix://") and same_name and not outside
+
+    @property
     def rootless(self) -> bool:
         return any("rootless" in option for option in self.info.get("SecurityOptions") or [])
 

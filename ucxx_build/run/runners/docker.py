@@ -90,14 +90,9 @@ class DockerRunner:
         return self.settings.image or self.plan.image_of(job)
 
     def _host(self, engine: Engine, arch: str) -> Host:
-        # A socket handed into a container belongs to an engine that sees other files than we do.
-        remote = (
-            arch in self.settings.engines
-            or not engine.url.startswith("unix://")
-            or Path("/.dockerenv").exists()
-        )
         with engine_errors(engine, UsageError):
             cores, memory = int(engine.info["NCPU"]), int(engine.info["MemTotal"])
+        remote = arch in self.settings.engines or not engine.sees_our_files
         if not remote:
             cores, memory = min(cores, machine.cores()), min(memory, machine.memory())
         elif any(mount.writable for mount in self.settings.mounts):
