@@ -47,7 +47,8 @@ def test_every_form_reads_like_the_clean_one(tmp_path, content):
 
 
 def test_every_error_comes_at_once_with_its_file_and_key(tmp_path):
-    content = 'runer = "docker"\njobs = 0\n[matrix]\npy = 3.1\n[phases.conda_cp]\n[[known_failures]]\njob = "*"'
+    content = 'runer = "docker"\njobs = 0\n[matrix]\npy = 3.1\n'
+    content += '[phases.conda_cp]\n[[known_failures]]\njob = "*"'
     with pytest.raises(UsageError) as raised:
         load(tmp_path, content)
     lines = str(raised.value).splitlines()

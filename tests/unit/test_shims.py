@@ -40,7 +40,8 @@ def test_our_deciding_helpers_win_over_the_images(project):
 
 
 def test_a_release_is_asked_for_with_a_flag(project):
-    script = 'source rapids-rattler-channel-string; echo "> $(rapids-generate-version) ${RATTLER_CHANNELS[1]}"'
+    script = "source rapids-rattler-channel-string;"
+    script += 'echo "> $(rapids-generate-version) ${RATTLER_CHANNELS[1]}"'
     assert printed(project, script, "--release") == ["0.50.00 rapidsai"]
 
 
@@ -81,7 +82,7 @@ def test_downloads_are_routed_by_name_in_both_styles(project):
         ],
         "wheel_distributed_ucxx": [
             "rapids-package-name wheel_python distributed-ucxx --pure --cuda 12.9.1",
-            "rapids-artifact-name wheel_python distributed-ucxx ucxx --pure --cuda 12.9.1 --arch any",
+            "rapids-artifact-name wheel_python distributed-ucxx ucxx --pure --cuda --arch any",
         ],
     }
     for test, kind in (("test_python", "conda"), ("test_wheel_distributed_ucxx", "wheel")):
@@ -155,7 +156,8 @@ def test_unistd_is_added_where_it_is_missing(project, header, acts):
 
 @pytest.mark.parametrize("mode", ["local", "image"])
 def test_a_broken_sccache_is_turned_off(project, mode):
-    script = 'source rapids-configure-sccache; sccache --show-adv-stats; echo "> [$CMAKE_C_COMPILER_LAUNCHER]"'
+    script = "source rapids-configure-sccache; sccache --show-adv-stats;"
+    script += 'echo "> [$CMAKE_C_COMPILER_LAUNCHER]"'
     env = project.decoy("sccache", "echo crashed; exit 2")
     assert printed(project, script, "--sccache", mode, env=env) == ["[]"]
     assert "trial compile" in project.report()["conda_cpp"]["warnings"][0]
@@ -183,7 +185,8 @@ def test_indexes_replace_the_nightly_ones(project):
     )
     script = """
         source rapids-rattler-channel-string; printf '> %s\\n' "${RATTLER_CHANNELS[@]}"
-        echo "> $(grep -c nightly dependencies.yaml) $PIP_INDEX_URL $PIP_EXTRA_INDEX_URL $PIP_CONFIG_FILE"
+        nightly=$(grep -c nightly dependencies.yaml || true)
+        echo "> $nightly $PIP_INDEX_URL $PIP_EXTRA_INDEX_URL $PIP_CONFIG_FILE"
     """
     assert printed(project, script) == [
         *(

@@ -10,7 +10,8 @@ NETWORK = "echo 'curl: (7) Failed to connect to index.example port 443: Connecti
 
 
 def fail_once(project, how):
-    return f"if [[ ! -e {project.folder}/tried ]]; then touch {project.folder}/tried; {how}; exit 1; fi"
+    mark = project.folder / "tried"
+    return f"if [[ ! -e {mark} ]]; then touch {mark}; {how}; exit 1; fi"
 
 
 def test_tests_always_run_and_gpu_suites_are_left_out(project):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ucxx_build.errors import UsageError
 from ucxx_build.plan.settings import Settings
-from ucxx_build.resources import data
+from ucxx_build.resources import data, frozen
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,12 +40,7 @@ class ImageSpec:
 def releases(settings: Settings) -> dict[str, Release]:
     """The table with the user's additions. A new release inherits from the one before it."""
     shipped = tomllib.loads((data("dockers") / "releases.toml").read_text(encoding="utf-8"))
-    table = {
-        name: Release(
-            name=name, **{k: tuple(v) if isinstance(v, list) else v for k, v in row.items()}
-        )
-        for name, row in shipped["releases"].items()
-    }
+    table = {name: Release(name=name, **frozen(row)) for name, row in shipped["releases"].items()}
     for name, extra in sorted(settings.releases.items()):
         given = {key: value for key, value in dataclasses.asdict(extra).items() if value}
         before = table[max((known for known in table if known <= name), default=min(table))]

@@ -10,7 +10,7 @@ from pathlib import Path
 from ucxx_build.errors import UsageError
 from ucxx_build.files import digest_file, digest_value
 from ucxx_build.plan.clones import clone_at
-from ucxx_build.plan.folders import check_folders, output_dir
+from ucxx_build.plan.folders import output_dir
 from ucxx_build.plan.git import GitError, git
 from ucxx_build.plan.phases import Phase, all_phases
 from ucxx_build.plan.settings import Settings
@@ -41,7 +41,6 @@ class Checkout:
 
 
 def open_checkout(settings: Settings) -> Checkout:
-    check_folders(settings)
     source = settings.source
     if source is None:
         if not (os.path.exists("RAPIDS_VERSION") and os.path.isdir("ci")):

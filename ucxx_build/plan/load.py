@@ -26,6 +26,15 @@ def flag_name(name: str) -> str:
 
 def load_settings(flags: Mapping[str, object], environ: Mapping[str, str]) -> Settings:
     """Raises one UsageError with every problem, each under its flag, variable or key."""
+    settings, problems = usable_settings(flags, environ)
+    refuse(problems)
+    return settings
+
+
+def usable_settings(
+    flags: Mapping[str, object], environ: Mapping[str, str]
+) -> tuple[Settings, list[str]]:
+    """The settings less those that are wrong, and what is wrong with these."""
     reader = TableReader(Path.cwd())
     values: dict[str, Any] = {}
     origins = {}
@@ -42,18 +51,17 @@ def load_settings(flags: Mapping[str, object], environ: Mapping[str, str]) -> Se
                 f"{where}: holds the literal text {macro[0]}, which Azure leaves in place of an"
                 " undefined variable. Define it in the pipeline."
             )
-        else:
-            values[name] = reader.value(declared.shape, raw, where)
-            origins[name] = origin
+        elif (value := reader.value(declared.shape, raw, where)) is not None:
+            values[name], origins[name] = value, origin
 
     if "config" not in flags and os.path.exists(DEFAULT_FILE):
         values["config"] = Path(DEFAULT_FILE).absolute()
     from_file, problems = _read_file(values["config"]) if values.get("config") else ({}, [])
-    refuse(reader.problems + problems)
     values = from_file | values
     if "cache_dir" not in values:
         values["cache_dir"] = default_cache_dir()
-    return Settings(**values, origins=dict.fromkeys(from_file, "file") | origins)
+    settings = Settings(**values, origins=dict.fromkeys(from_file, "file") | origins)
+    return settings, reader.problems + problems
 
 
 def _read_file(path: Path) -> tuple[dict[str, Any], list[str]]:

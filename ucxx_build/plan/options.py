@@ -86,10 +86,10 @@ class TableReader:
         for name, declared in known.items():
             if declared.required and name not in values:
                 self.problems.append(f"{where}{name}: missing. {declared.help}")
-                values[name] = None
-        return values
+        return {name: value for name, value in values.items() if value is not None}
 
     def value(self, shape: Shape, raw: object, where: str) -> Any:
+        """None for what cannot be used."""
         if isinstance(shape, Kind):
             try:
                 return shape.read(raw, self.base)
@@ -98,16 +98,20 @@ class TableReader:
                 return None
         if isinstance(shape, Repeated):
             items = raw if isinstance(raw, list) else [raw]
-            return tuple(self.value(shape.table, x, f"{where}[{n}]") for n, x in enumerate(items))
+            tables = (self.value(shape.table, x, f"{where}[{n}]") for n, x in enumerate(items))
+            return tuple(filter(None, tables))
         if not isinstance(raw, dict):
             self.problems.append(f"{where}: expected a table. Put its keys under [{where}].")
             return None
         if isinstance(shape, Named):
-            return {
-                self.value(shape.key, key, where): self.value(shape.value, item, f"{where}.{key}")
+            pairs = [
+                (self.value(shape.key, key, where), self.value(shape.value, item, f"{where}.{key}"))
                 for key, item in raw.items()
-            }
-        return shape(**self.fields(shape, raw, f"{where}."))
+            ]
+            return dict(pair for pair in pairs if None not in pair)
+        values = self.fields(shape, raw, f"{where}.")
+        whole = all(name in values for name, o in options_of(shape).items() if o.required)
+        return shape(**values) if whole else None
 
 
 def _hint(name: str, known: Mapping[str, Option]) -> str:

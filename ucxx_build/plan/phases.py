@@ -4,9 +4,8 @@ import functools
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
-from ucxx_build.resources import data
+from ucxx_build.resources import data, frozen
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,10 +43,7 @@ def all_phases() -> dict[str, Phase]:
     found = {}
     for path in sorted(data("phases").glob("*.toml")):
         table = tomllib.loads(path.read_text(encoding="utf-8"))
-        keys: dict[str, Any] = {
-            key: tuple(v) if isinstance(v, list) else v for key, v in table.items()
-        }
-        found[path.stem] = Phase(name=path.stem, **keys)
+        found[path.stem] = Phase(name=path.stem, **frozen(table))
 
     ordered: dict[str, Phase] = {}
 

@@ -9,6 +9,7 @@ from ucxx_build.images.table import releases
 from ucxx_build.limits import JOBS
 from ucxx_build.plan import inputs, sampling
 from ucxx_build.plan.checkout import Checkout, open_checkout
+from ucxx_build.plan.folders import check_folders
 from ucxx_build.plan.matrix import Matrix, too_many_jobs
 from ucxx_build.plan.model import Job, Plan, Slice, Supplied, job_id
 from ucxx_build.plan.phases import Phase, all_phases
@@ -23,7 +24,12 @@ def make_plan(settings: Settings, names: Sequence[str]) -> Plan:
 
     A phase that cannot run is left out with its reason; if nothing remains, that is an error.
     """
-    return _Planner(settings, open_checkout(settings)).plan(names)
+    check_folders(settings)
+    return plan_checkout(settings, open_checkout(settings), names)
+
+
+def plan_checkout(settings: Settings, checkout: Checkout, names: Sequence[str]) -> Plan:
+    return _Planner(settings, checkout).plan(names)
 
 
 def matches(job: str, pattern: str) -> bool:

@@ -84,7 +84,7 @@ def conclude(
         if result.diagnosis:
             say("\n" + explain(result), 2)
     counts = Counter(result.status for result in results)
-    where = f" Report: {report}" if report else ""
+    where = f" Report: {_short(report)}" if report else ""
     say("\n" + ", ".join(f"{number} {status}" for status, number in counts.items()) + f".{where}")
 
     if service := current_service():
@@ -118,6 +118,10 @@ def explain(result: Result) -> str:
         "Reproduce with": result.reproduce,
     }
     return "\n".join([*lines, *(f"{label}: {text}" for label, text in details.items() if text)])
+
+
+def _short(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 def _status(result: Result) -> str:

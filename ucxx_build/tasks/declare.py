@@ -12,8 +12,8 @@ from invoke.exceptions import Exit
 from invoke.parser.argument import Argument
 from invoke.tasks import Task
 
-from ucxx_build.errors import Failure, Stopped, describe_os_error
-from ucxx_build.plan.load import load_settings
+from ucxx_build.errors import Failure, Stopped, describe_os_error, refuse
+from ucxx_build.plan.load import usable_settings
 from ucxx_build.plan.options import options_of
 from ucxx_build.plan.settings import Settings
 from ucxx_build.plan.values import Kind
@@ -38,6 +38,7 @@ class Call:
     settings: Settings
     extra: Mapping[str, Any]
     dry: bool  # Invoke accepts --dry after any task: say what would be done, and do nothing.
+    problems: tuple[str, ...] = ()  # Of the settings, for a task that tolerates them.
 
 
 Body = Callable[[Call], int | None]
@@ -49,6 +50,7 @@ class Command(Task[Callable[..., None]]):
     def __init__(self, name: str, body: Body, flags: Iterable[str], extra: Mapping[str, Flag]):
         self.flags = tuple(dict.fromkeys([*flags, "config", "cache_dir"]))
         self.extra = extra
+        self.tolerates_bad_settings = False
 
         def run(context: Context, **given: object) -> None:
             with _exit_codes():
@@ -77,11 +79,13 @@ class Command(Task[Callable[..., None]]):
         flags = {
             name: given[name] for name in self.flags if given.get(name) not in (None, False, [])
         }
-        settings = load_settings(flags, os.environ)
+        settings, problems = usable_settings(flags, os.environ)
         for variables in (settings.env, *(phase.env for phase in settings.phases.values())):
             learn_secrets(variables)
+        if not self.tolerates_bad_settings:
+            refuse(problems)
         console.reserve_stdout(settings.json)
-        return Call(settings, {name: given.get(name) for name in self.extra}, dry)
+        return Call(settings, {name: given.get(name) for name in self.extra}, dry, tuple(problems))
 
 
 def _argument(name: str, help: str, kind: type, positional: bool = False) -> Argument:

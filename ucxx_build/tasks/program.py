@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import sys
 from collections.abc import Iterable
 from typing import Any
@@ -97,6 +98,8 @@ class _Program(Program):
 
 
 def main(tasks: Collection | None = None) -> None:
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # Outside a task, Invoke would make it exit 1.
     started = os.path.basename(os.environ.get("UCXX_BUILD_PROGRAM", "ucxx-build"))
     program = _Program(
         name="ucxx-build",

@@ -1,9 +1,11 @@
 """The tasks that look after the machine and the settings."""
 
+from pathlib import Path
+
 from ucxx_build.plan.options import json_schema
 from ucxx_build.plan.settings import Settings
 from ucxx_build.report import console
-from ucxx_build.tasks.declare import Call, Flag, command
+from ucxx_build.tasks.declare import ALL_FLAGS, Call, Flag, command
 
 
 @command("clean", all=Flag("Also remove results, downloads and toolchains.", switch=True))
@@ -21,4 +23,15 @@ def schema(call: Call) -> None:
     console.emit_json(header | json_schema(Settings))
 
 
-TASKS = [clean, schema]
+@command("doctor", ALL_FLAGS, report=Flag("Write the facts for a bug report to this file."))
+def doctor(call: Call) -> int:
+    """List every problem with machine, checkout and settings, each with its fix."""
+    from ucxx_build.run.doctor import doctor
+
+    report = call.extra["report"]
+    return doctor(call.settings, call.problems, Path(report) if report and not call.dry else None)
+
+
+doctor.tolerates_bad_settings = True
+
+TASKS = [clean, doctor, schema]
