@@ -327,7 +327,6 @@ def test_a_base_that_changed_under_its_tag_is_derived_again(published, hub, samp
             client.remove_container(container)
         part = push.Part(docker_engine, ARCH, made)
         push.publish(Settings(cache_dir=sample.cache, force=True), {name: [part]})
-        client.remove_image(made)
 
     use_bases(sample, hub, "moving")
     publish_base()

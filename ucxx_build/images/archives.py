@@ -80,14 +80,13 @@ class Workshop:
 
     @contextlib.contextmanager
     def opened(self) -> Iterator[None]:
+        """After a failure the downloads stay, for the next try."""
         lock = self._home / "downloads.lock"
-        try:
-            with files.locked(lock, shared=True):
-                yield
-        finally:
-            with files.try_lock(lock) as last_user:
-                if last_user:
-                    files.remove_tree(self._home / "downloads")
+        with files.locked(lock, shared=True):
+            yield
+        with files.try_lock(lock) as last_user:
+            if last_user:
+                files.remove_tree(self._home / "downloads")
 
     def tree(self, folder: Path, prefix: str) -> Tree:
         downloads = self._home / "downloads"

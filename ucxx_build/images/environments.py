@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ucxx_build.images import install, locks
 from ucxx_build.images.install import Tree
+from ucxx_build.images.pins import pip_packages
 from ucxx_build.plan.settings import Settings
 
 # Part of every identity. Raise it when a change to the code changes what gets installed.
@@ -54,7 +55,7 @@ def make_gcc_plain(tree: Tree) -> None:
 
 
 def add_conda_tools(settings: Settings, tree: Tree) -> None:
-    install.pip_packages(settings, locks.pins("conda"), tree)
+    pip_packages(settings, locks.pins("conda"), tree)
     install.compile_python(tree, *_CONDA_MODULES)
 
 
@@ -62,7 +63,7 @@ def wheel_python(settings: Settings, py: str, tree: Tree) -> None:
     """Install the Python that builds wheels, with pip and the wheel tools."""
     packages = locks.read(locks.lock_file(f"python-{py}", tree.arch))
     install.conda_packages(settings, packages, tree, f"Installing Python {py}")
-    install.pip_packages(settings, locks.pins("wheel"), tree)
+    pip_packages(settings, locks.pins("wheel"), tree)
     install.compile_python(tree, *_PIP_MODULES, *_WHEEL_MODULES)
 
 

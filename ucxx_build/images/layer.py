@@ -8,6 +8,7 @@ from pathlib import Path
 from ucxx_build import __version__
 from ucxx_build.images import archives, environments, install, locks
 from ucxx_build.images.archives import Workshop
+from ucxx_build.images.pins import pip_packages
 from ucxx_build.resources import PACKAGE, data
 
 PREFIX = "/opt/ucxx-build"
@@ -41,7 +42,7 @@ def tools(shop: Workshop) -> Path:
         tree = shop.tree(folder, PREFIX)
         packages = locks.read(locks.lock_file("layer", shop.arch))
         install.conda_packages(shop.settings, packages, tree, "Installing gdb and a Python")
-        install.pip_packages(shop.settings, data("requirements.txt"), tree)
+        pip_packages(shop.settings, data("requirements.txt"), tree)
         install.compile_python(tree, *_MODULES)
         install.prune(tree, _UNUSED)
 

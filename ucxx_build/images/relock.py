@@ -15,6 +15,7 @@ import yaml
 from ucxx_build import files, machine
 from ucxx_build.errors import Failure, UsageError
 from ucxx_build.images import install, locks, toolchain
+from ucxx_build.images.pins import run_pip
 from ucxx_build.plan.settings import Settings
 from ucxx_build.report.console import say
 
@@ -148,7 +149,7 @@ def _refresh_pins(settings: Settings, dockers: Path) -> None:
         pip = [f"{scratch}/bin/python", "-m", "pip", "install", "--quiet", "--only-binary=:all:"]
         for spec, path in _pin_files(dockers):
             asked = ["--dry-run", "--ignore-installed", "--report=-", f"--requirement={spec}"]
-            report = json.loads(install.run_pip(settings, [*pip, *asked]))
+            report = json.loads(run_pip(settings, [*pip, *asked]))
             found = [item["metadata"] for item in report["install"]]
             pins = sorted(f"{item['name'].lower()}=={item['version']}\n" for item in found)
             _store(path, "".join(pins), spec)
