@@ -47,7 +47,8 @@ try_sccache() {
     cd "$UCXX_BUILD_JOB/tmp" || exit
     echo 'int trial(void) { return 0; }' >trial.c
     # A conda image has no compiler until a recipe installs one: a server that starts must do.
-    "$program" --start-server || exit
+    # The server reports its start through a socket in TMPDIR, for which ours may be too long.
+    TMPDIR=/tmp "$program" --start-server || exit
     if compiler=$(type -P "${CC:-cc}" || type -P gcc); then
       "$program" "$compiler" -c trial.c -o trial.o && [[ -s trial.o ]] || exit
     fi

@@ -4,9 +4,7 @@ import contextlib
 import os
 import stat
 import tarfile
-import threading
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Future
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
@@ -54,20 +52,6 @@ def stream(members: Mapping[str, Path | bytes]) -> Iterator[bytes]:
         if padding := -entry.size % tarfile.BLOCKSIZE:
             yield bytes(padding)
     yield bytes(2 * tarfile.BLOCKSIZE)
-
-
-def in_background(work: Callable[[], Path]) -> "Future[Path]":
-    """Unlike an executor's, this thread does not hold up a command that was told to stop."""
-    result: Future[Path] = Future()
-
-    def run() -> None:
-        try:
-            result.set_result(work())
-        except Exception as error:
-            result.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return result
 
 
 class Workshop:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ucxx_build import files
+from ucxx_build.background import in_background
 from ucxx_build.engines import Engine
 from ucxx_build.errors import Failure
 from ucxx_build.images import archives, calls, environments, install, locks, toolchain
@@ -112,7 +113,7 @@ def _layers(spec: ImageSpec, shop: Workshop) -> list[Path]:
     else:
         group_only = {"opt/conda": (0o2770, _CONDA_GID)}
         makers.append(partial(shop.layer, "conda", key, partial(_conda, shop), group_only))
-    return [started.result() for started in list(map(archives.in_background, makers))]
+    return [started.result() for started in list(map(in_background, makers))]
 
 
 def _install(shop: Workshop, root: Path, prefix: str, names: Iterable[str], title: str) -> Tree:

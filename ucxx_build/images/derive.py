@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ucxx_build import files
+from ucxx_build.background import in_background
 from ucxx_build.engines import Engine
 from ucxx_build.errors import UsageError
 from ucxx_build.images import archives, base, calls, dockerfile, layer, locks
@@ -48,6 +49,24 @@ def ensure_image(engine: Engine, spec: ImageSpec, settings: Settings) -> Image:
         return find_derived(engine, spec) or derive(engine, spec, settings)
 
 
+def named_image(engine: Engine, name: str, *, pull: bool) -> Image:
+    """Exactly the image that the user named. Its id is its identity."""
+    facts = calls.inspect(engine, name)
+    try:
+        if facts is None and pull and not name.startswith("sha256:"):
+            facts = calls.pull(engine, name, engine.arch)
+    except calls.EngineError as error:
+        raise UsageError(
+            f"The image {name} cannot be pulled: {error}.\nLeave --image out to derive one."
+        ) from None
+    if facts is None:
+        raise UsageError(
+            f"The engine at {engine.address} has no image {name}.\nLeave --image out to derive one."
+        )
+    calls.require_arch(facts, name, engine.arch)
+    return Image(id=facts["Id"], name=name, identity=facts["Id"], labels=calls.labels_of(facts))
+
+
 def find_derived(engine: Engine, spec: ImageSpec) -> Image | None:
     facts = calls.inspect(engine, spec.tag)
     if facts is None or calls.arch_of(facts) != spec.arch:
@@ -71,7 +90,7 @@ def derive(engine: Engine, spec: ImageSpec, settings: Settings, *, fresh: bool =
     if spec.base is None:
         name, content = base.name(spec), base.identity(spec)
         with workshop.opened(), progress(f"Preparing {name}"):
-            started = archives.in_background(lambda: layer.tools(workshop))
+            started = in_background(lambda: layer.tools(workshop))
             origin, tools = base.ensure(engine, spec, workshop), started.result()
     else:
         origin = calls.inspect(engine, spec.base) or pull_base(engine, spec.base, spec.arch)

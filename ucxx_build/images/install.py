@@ -13,6 +13,7 @@ from pathlib import Path, PurePath
 from ucxx_build import files, machine
 from ucxx_build.errors import Failure, UsageError
 from ucxx_build.images import locks
+from ucxx_build.plan.network import CA_VARIABLES, pip_variables
 from ucxx_build.plan.settings import Settings
 from ucxx_build.report.console import progress
 
@@ -87,17 +88,8 @@ def network_environment(settings: Settings) -> dict[str, str]:
     """The environment for a program that downloads packages on this machine."""
     environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTHON")}
     if bundle := settings.network.ca_bundle:
-        for name in ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "PIP_CERT", "CONDA_SSL_VERIFY"):
-            environment[name] = str(bundle)
-    if indexes := settings.network.pip_indexes:
-        named = [index for index in indexes if index != "default"]
-        if "default" not in indexes:
-            environment["PIP_INDEX_URL"] = named.pop(0)
-        environment["PIP_EXTRA_INDEX_URL"] = " ".join(named)
-    if places := settings.network.pip_find_links:
-        links = (Path(place).as_uri() if place.startswith("/") else place for place in places)
-        environment["PIP_FIND_LINKS"] = " ".join(links)
-    return environment
+        environment |= dict.fromkeys(CA_VARIABLES, str(bundle))
+    return environment | pip_variables(settings.network)
 
 
 def conda_packages(

@@ -35,7 +35,11 @@ def clean(settings: Settings, *, everything: bool, dry: bool) -> None:
                 else:
                     busy = True
         if everything and not busy:
-            doomed += [root / "toolchains", *(cache / n for n in ("sources", "facts", "logs"))]
+            doomed += [
+                root / "toolchains",
+                root / "images",
+                *(cache / n for n in ("sources", "facts", "logs")),
+            ]
         containers = sum(_sweep(e, idle, volumes=everything, dry=dry) for e in engines)
         freed += sum(_remove(path, dry) for path in doomed)
     verb = "Would remove" if dry else "Removed"

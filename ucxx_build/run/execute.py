@@ -1,8 +1,11 @@
 """Running a Plan: every check first, then the jobs, then the report."""
 
 import contextlib
+import functools
+from concurrent.futures import wait
 
 from ucxx_build import files
+from ucxx_build.background import in_background
 from ucxx_build.errors import UsageError, refuse
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.report import console, outcome
@@ -36,9 +39,18 @@ def checked_hosts(plan: Plan, runner: Runner) -> dict[str, list[Host]]:
         except UsageError as error:
             problems.append(str(error))
     refuse(problems)
-    for job in plan.jobs:
-        for host in hosts[job.id]:
-            runner.environment(job, host)
+
+    def check(kind: str) -> None:
+        for job in (job for job in plan.jobs if job.phase.image == kind):
+            for host in hosts[job.id]:
+                runner.environment(job, host)
+
+    # Side by side, since this is where a missing conda or wheel image is made.
+    kinds = sorted({job.phase.image for job in plan.jobs})
+    checks = [in_background(functools.partial(check, kind)) for kind in kinds]
+    wait(checks)
+    for finished in checks:
+        finished.result()
     return hosts
 
 

@@ -7,22 +7,13 @@ from pathlib import Path, PurePosixPath
 
 from ucxx_build.files import digest_value
 from ucxx_build.plan.model import Job, Plan
+from ucxx_build.plan.network import CA_VARIABLES, PROXIES, ca_bundle, pip_variables
 from ucxx_build.plan.settings import Network, Settings
 from ucxx_build.plan.values import is_url
 from ucxx_build.report.masking import SECRET_NAME
 from ucxx_build.run.edits import CHANNEL_LIST, DEPENDENCIES
 from ucxx_build.run.spec import View
 
-PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
-CA_VARIABLES = (
-    "SSL_CERT_FILE",
-    "REQUESTS_CA_BUNDLE",
-    "CURL_CA_BUNDLE",
-    "PIP_CERT",
-    "GIT_SSL_CAINFO",
-    "CONDA_SSL_VERIFY",
-    "MAMBA_SSL_VERIFY",
-)
 CONDA_ARCHES = {"x86_64": "linux64", "aarch64": "aarch64"}
 CPU_TESTS = {"CUDA_VISIBLE_DEVICES": "", "UCX_TLS": "tcp,sm,self"}
 GPU_VARIABLES = ("CUDA_VISIBLE_DEVICES", "CUDA_MPS_PIPE_DIRECTORY")
@@ -89,27 +80,13 @@ def conda_channels(plan: Plan) -> list[str]:
     return [address(name) for name in settings.network.conda_channels or own]
 
 
-def ca_bundle(network: Network) -> Path | None:
-    named = (Path(value) for value in inherited(CA_VARIABLES).values())
-    return network.ca_bundle or next((path for path in named if os.path.isfile(path)), None)
-
-
 def _network(network: Network, folder: PurePosixPath) -> dict[str, object]:
     env: dict[str, object] = {}
     if network.proxy:
         env |= inherited([*PROXIES, *map(str.lower, PROXIES)])
     if ca_bundle(network):
         env |= dict.fromkeys(CA_VARIABLES, folder / "state/ca.pem")
-    if network.pip_indexes:
-        env["PIP_CONFIG_FILE"] = os.devnull  # The image's file adds the nightly index.
-        named = [index for index in network.pip_indexes if index != "default"]
-        if "default" not in network.pip_indexes:
-            env["PIP_INDEX_URL"] = named.pop(0)
-        env["PIP_EXTRA_INDEX_URL"] = " ".join(named)
-    if network.pip_find_links:
-        links = (Path(link).as_uri() if link[0] == "/" else link for link in network.pip_find_links)
-        env["PIP_FIND_LINKS"] = " ".join(links)
-    return env
+    return env | pip_variables(network)
 
 
 def _testing(job: Job, folder: PurePosixPath) -> dict[str, object]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from ucxx_build import files
 from ucxx_build.packages.channel import write_index
 from ucxx_build.plan.model import Job, Plan
+from ucxx_build.plan.network import ca_bundle
 from ucxx_build.plan.settings import Mount, Settings
 from ucxx_build.resources import data
 from ucxx_build.run import ucx_prefix
@@ -19,7 +20,7 @@ from ucxx_build.run.edits import Copy
 from ucxx_build.run.git_data import write_git_data
 from ucxx_build.run.keys import Inputs
 from ucxx_build.run.spec import JobSpec, View
-from ucxx_build.run.variables import ca_bundle, conda_channels, job_variables
+from ucxx_build.run.variables import conda_channels, job_variables
 
 
 @contextlib.contextmanager

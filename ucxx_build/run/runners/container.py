@@ -9,11 +9,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ucxx_build import machine
 from ucxx_build.engines import Engine, root_cause
-from ucxx_build.errors import Failure, UsageError
+from ucxx_build.errors import Failure
 from ucxx_build.files import digest_value
-from ucxx_build.images.derive import Image
 from ucxx_build.resources import data
 from ucxx_build.run.runners import gpu, janitor, terminal, transfer
 from ucxx_build.run.runners.fit import parse_facts
@@ -62,26 +60,6 @@ def lost(engine: Engine, cause: str) -> str:
         f"The engine at {engine.address} was lost: {cause}.\n"
         "Start it again, or take it out of [engines], and repeat the command."
     )
-
-
-def named_image(engine: Engine, name: str, *, pull: bool) -> Image:
-    from docker.errors import APIError
-
-    try:
-        facts = engine.client.inspect_image(name)
-    except APIError:
-        try:
-            if pull and not name.startswith("sha256:"):
-                engine.client.pull(name)
-            facts = engine.client.inspect_image(name)
-        except APIError as error:
-            raise UsageError(
-                f"The image {name} is not at {engine.address}: {root_cause(error)}.\n"
-                "Pull it, or leave --image out to derive one."
-            ) from None
-    if machine.normal_arch(facts["Architecture"]) != engine.arch:
-        raise UsageError(f"{name} is for {facts['Architecture']}.\nName one for {engine.arch}.")
-    return Image(id=facts["Id"], name=name, identity=facts["Id"], labels={})
 
 
 @contextlib.contextmanager

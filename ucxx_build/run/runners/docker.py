@@ -7,13 +7,13 @@ from pathlib import Path
 
 from ucxx_build import files, machine
 from ucxx_build.engines import Engine, engines_for
-from ucxx_build.errors import UsageError
-from ucxx_build.images.derive import Image, ensure_image, find_image
+from ucxx_build.errors import Failure, UsageError
+from ucxx_build.images.derive import Image, ensure_image, find_image, named_image
 from ucxx_build.images.table import ImageSpec
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.resources import data
 from ucxx_build.run.runners import gpu
-from ucxx_build.run.runners.container import ROOT, Container, engine_errors, named_image, probe
+from ucxx_build.run.runners.container import ROOT, Container, engine_errors, probe
 from ucxx_build.run.runners.fit import PROBED, Facts, check_fit
 from ucxx_build.run.spec import Environment, Host, JobSpec, Outcome, Output, View
 
@@ -57,7 +57,7 @@ class DockerRunner:
         wanted = self._wanted(job)
         if wanted not in self._peeked:
             self._peeked[wanted] = None
-            with contextlib.suppress(UsageError):
+            with contextlib.suppress(Failure):
                 engine = engines_for(self.settings, job.slice.arch)[0]
                 with engine_errors(engine, UsageError):
                     if isinstance(wanted, str):
