@@ -1,5 +1,6 @@
 """What `invoke` and `./inv` load: the product's tasks, plus `check` and `bench`."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -18,6 +19,7 @@ def check(call: Call) -> int:
     tools = Path(sys.executable).parent
     if not (tools / "shellcheck").exists():
         raise UsageError("The checking tools are not installed here.\nRun `./inv check`.")
+    env = os.environ | {"PATH": f"{tools}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}
     steps = [
         ["ruff", "check"],
         ["ruff", "format", "--check"],
@@ -28,7 +30,7 @@ def check(call: Call) -> int:
     ]
     for tool, *arguments in steps:
         say(f"$ {tool} {' '.join(arguments[:3])}")
-        if not call.dry and subprocess.run([tools / tool, *arguments], cwd=ROOT).returncode:
+        if not call.dry and subprocess.run([tool, *arguments], cwd=ROOT, env=env).returncode:
             return 1
     return 0
 
@@ -44,7 +46,20 @@ def _shell_files() -> list[str]:
     return [name for name in names if is_shell(ROOT / name)]
 
 
-ns = namespace([check])
+@command(
+    "bench",
+    ("source", "runner", "base", "cuda", "py"),
+    scenarios=Flag("A comma list of: rebuilds, overhead, limits. Default: all."),
+)
+def bench(call: Call) -> None:
+    """Time rebuilds beside the old script's way, on the sample or on --source."""
+    from bench.main import run_benchmarks
+
+    if not call.dry:
+        run_benchmarks(call.settings, call.extra["scenarios"])
+
+
+ns = namespace([check, bench])
 
 if __name__ == "__main__":
     main(ns)

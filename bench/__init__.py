@@ -1,0 +1,1 @@
+"""`./inv bench`. docs/performance.md gives the method and the figures."""

@@ -1,0 +1,66 @@
+"""The edit-and-rebuild loop beside the old script's way, and our own cost for each job."""
+
+import json
+import shutil
+
+from bench.rig import Rig, show
+from ucxx_build.files import remove_tree
+from ucxx_build.plan.phases import all_phases, phase_names
+
+
+def baseline(rig: Rig) -> float:
+    """Each phase once, in order, with sccache off and nothing downloaded before.
+
+    Only the time from each container's start to its end counts, so none of our own work does.
+    """
+    seconds: dict[str, float] = {}
+    for name in phase_names():
+        if (rig.source / all_phases()[name].script).exists():
+            inputs = rig.output if seconds and all_phases()[name].needs else None
+            rig.run(name, "--no-deps", sccache="off", cache_dir=rig.folder / "fresh", inputs=inputs)
+            seconds[name] = sum(job["script_seconds"] for job in rig.jobs())
+            remove_tree(rig.folder / "fresh")
+    total = float(sum(seconds.values()))
+    show("baseline", f"{total:.1f} s", ", ".join(f"{n} {s:.0f} s" for n, s in seconds.items()))
+    remove_tree(rig.output)
+    return total
+
+
+def rebuilds(rig: Rig) -> None:
+    before = baseline(rig)
+
+    def compare(scenario: str, seconds: float) -> None:
+        ran = []
+        for job in (job for job in rig.jobs() if job["status"] != "cached"):
+            hits = (
+                " ({hits}/{requests})".format(**job["compiler_cache"])
+                if job["compiler_cache"]
+                else ""
+            )
+            ran.append(f"{job['phase']} {job['seconds']:.0f} s{hits}")
+        show(scenario, f"{seconds:.2f} s {before / seconds:7.1f}x", ", ".join(ran) or "nothing ran")
+
+    compare("all caches empty", rig.run("build").seconds)
+    compare("nothing changed", rig.median("build"))
+    edits = {
+        "a file under docs/ edited": ("docs/**/*.md", "\nEdited.\n"),
+        "one .py file edited": ("python/ucxx/ucxx/__init__.py", "\nEDITED = 1\n"),
+        "one .cpp file edited": ("cpp/src/worker.cpp", "\nint ucxx_edited() { return 1; }\n"),
+    }
+    for scenario, (pattern, text) in edits.items():
+        rig.append(str(min(rig.source.glob(pattern)).relative_to(rig.source)), text)
+        compare(scenario, rig.run("build").seconds)
+
+
+def own_cost(rig: Rig) -> None:
+    """Every script only copies its real packages into place, so all the time left is ours."""
+    rig.run("build")
+    for job in rig.jobs():
+        phase = all_phases()[job["phase"]]
+        shutil.copytree(rig.output / phase.name / job["slice"], rig.source / "made" / phase.name)
+        target = f"$RAPIDS_{phase.image.upper()}_BLD_OUTPUT_DIR"
+        (rig.source / phase.script).write_text(f'cp -r made/{phase.name}/. "{target}"\n')
+    rig.run("build", jobs=1)
+    rig.run("build", "--force", jobs=1)
+    costs = {job["phase"]: job["seconds"] for job in rig.jobs()}
+    show("our own cost for each job", f"{max(costs.values()):.2f} s at most", json.dumps(costs))
