@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from second_engine import SecondEngine, can_start
 from support import Project
 from ucxx_build.engines import default_engine
 from ucxx_build.errors import UsageError
@@ -38,3 +39,25 @@ def docker_engine():
 def project(tmp_path):
     """The quick checkout, built in place."""
     return Project.quick(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def second_engine(docker_engine, tmp_path_factory):
+    if not can_start():
+        if os.environ.get("UCXX_BUILD_REQUIRE_DOCKER"):
+            pytest.fail("a second engine needs root, dockerd, unshare and ip")
+        pytest.skip("a second engine needs root, dockerd, unshare and ip")
+    engine = SecondEngine(docker_engine.info["Driver"], tmp_path_factory.getbasetemp())
+    try:
+        engine.start()
+        yield engine
+    finally:
+        engine.remove()
+
+
+@pytest.fixture
+def runner(request):
+    """For tests parametrised over runners: asks for an engine only where one is needed."""
+    if request.param == "docker":
+        request.getfixturevalue("docker_engine")
+    return request.param

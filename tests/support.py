@@ -12,8 +12,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ucxx_build.plan.clones import SAMPLE_COMMIT, copy_sample
+from ucxx_build.plan.folders import work_root
+from ucxx_build.plan.network import CA_VARIABLES, PROXIES
 from ucxx_build.plan.phases import all_phases, phase_names
-from ucxx_build.run.variables import CA_VARIABLES, PROXIES
+from ucxx_build.run.runners.container import LANE_LABEL, lane_id
 
 ROOT = Path(__file__).resolve().parents[1]
 ARCH = platform.machine()
@@ -242,3 +244,10 @@ class Project:
         path.write_text(f"#!/bin/bash\n{body}\n")
         path.chmod(0o755)
         return {"PATH": f"{path.parent}:{base_env()['PATH']}"}
+
+
+def containers_of(client, project):
+    """The containers, running or not, of jobs that used this project's cache."""
+    lanes = {lane_id(lane) for lane in work_root(project.cache).glob("lanes/*")}
+    listed = client.containers(all=True, filters={"label": LANE_LABEL})
+    return [container for container in listed if container["Labels"][LANE_LABEL] in lanes]

@@ -1,0 +1,168 @@
+"""A seeded campaign: a fault at a random moment of a real run, then the checks of `assert_sound`.
+
+UCXX_BUILD_FAULT_ROUNDS sets the number of rounds, UCXX_BUILD_FAULT_FIRST the first seed, and
+UCXX_BUILD_FAULT_SAMPLE=1 builds the sample instead of the quick checkout.
+"""
+
+import contextlib
+import os
+import random
+import signal
+import subprocess
+import time
+
+import pytest
+
+from support import ARCH, Project, containers_of, processes_with, snapshot, wait_for
+from ucxx_build.files import PARTIAL, holds
+from ucxx_build.packages.manifest import read_manifest
+from ucxx_build.packages.read import read_package
+
+FIRST = int(os.environ.get("UCXX_BUILD_FAULT_FIRST", 0))
+ROUNDS = int(os.environ.get("UCXX_BUILD_FAULT_ROUNDS", 10))
+SAMPLE = bool(os.environ.get("UCXX_BUILD_FAULT_SAMPLE"))
+RUNNERS = ["inplace", "local", "docker"]
+SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"]
+FAULTS = [*SIGNALS, "full disk", "damaged cache", "closed pipe", "two runs", "SIGKILL", "restart"]
+
+
+class Round:
+    def __init__(self, project, seed, seconds):
+        self.project = project
+        self.random = random.Random(seed)
+        self.phase = self.random.choice(["conda_python", "wheel_ucxx"])
+        self.moment = self.random.uniform(0, seconds)
+
+    def start(self):
+        return self.project.start(*self.project.command(self.phase), stderr=subprocess.STDOUT)
+
+    def finish(self, process, *codes):
+        text = process.communicate()[0].decode(errors="replace")
+        assert process.returncode in codes, text
+        assert "ucxx_build/run/" not in text, text  # No traceback.
+        return text
+
+    def signal(self, name):
+        number = signal.Signals[name]
+        process = self.start()
+        time.sleep(self.moment)
+        process.send_signal(number)
+        # Before Python has started or after the task has ended, the default action applies.
+        self.finish(process, 0, 128 + number, -number)
+
+    def full_disk(self):
+        """The output, or the work folders, on a file system with room for part of the run."""
+        project = self.project
+        folder = self.random.choice(
+            [project.output, project.cache / "lanes", project.cache / "results-v1"]
+        )
+        with small_disk(
+            folder, spare=self.random.randrange(0, 400 if "lanes" in folder.name else 40)
+        ):
+            process = self.start()
+            text = self.finish(process, 0, 1, 2)
+            assert process.returncode == 0 or "space" in text, text
+
+    def damaged_cache(self):
+        self.finish(self.start(), 0)
+        records = [p for n in ("results-v1", "facts") for p in (self.project.cache / n).rglob("*")]
+        for path in (path for path in records if path.is_file() and self.random.random() < 0.5):
+            content = path.read_bytes()
+            cut = self.random.randrange(len(content) + 1)
+            path.write_bytes(content[:cut] + self.random.choice([b"", b"1" + content[cut + 1 :]]))
+
+    def closed_pipe(self):
+        process = self.start()
+        time.sleep(self.moment)
+        process.stdout.close()
+        assert process.wait() == 0
+
+    def two_runs(self):
+        first = self.start()
+        time.sleep(self.moment)
+        self.finish(self.start(), 0)
+        self.finish(first, 0)
+
+    def restart(self, engine):
+        process = self.start()
+        time.sleep(self.moment)
+        engine.stop()
+        engine.start()
+        self.finish(process, 0, 1, 2)
+
+
+@contextlib.contextmanager
+def small_disk(folder, spare):
+    """Move a folder's content onto a tmpfs with `spare` KiB of room, and back."""
+    aside = folder.with_name("aside")
+    folder.rename(aside)
+    folder.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "none", folder], capture_output=True).returncode:
+        aside.replace(folder)
+        pytest.skip("this user cannot mount a small disk")
+    try:
+        subprocess.run(["cp", "-a", f"{aside}/.", folder], check=True)
+        facts = os.statvfs(folder)
+        size = (facts.f_blocks - facts.f_bfree) * facts.f_frsize + spare * 1024 + 1
+        subprocess.run(["mount", "-o", f"remount,size={size}", folder], check=True)
+        yield
+    finally:
+        subprocess.run(["rm", "-rf", aside], check=True)
+        subprocess.run(["cp", "-a", folder, aside], check=True)
+        subprocess.run(["umount", folder], check=True)
+        aside.replace(folder)
+
+
+def assert_sound(project, source_before, phases):
+    assert snapshot(project.source) == source_before
+    for phase in phases:
+        (folder,) = (project.output / phase).iterdir()
+        packages = [p for p in folder.rglob("*") if p.name.endswith((".whl", ".conda", ".bz2"))]
+        assert [read_package(path) for path in packages]
+        if (folder / "manifest.json").exists():
+            files = read_manifest(folder / "manifest.json").files_in(folder)
+            assert all(holds(file.path, file.sha256) for file in files)
+
+
+@pytest.mark.parametrize("seed", range(FIRST, FIRST + ROUNDS))
+def test_a_fault_leaves_nothing_behind_and_the_next_run_succeeds(
+    request, tmp_path, cache_dir, seed
+):
+    fault, runner = FAULTS[seed % len(FAULTS)], RUNNERS[seed % len(RUNNERS)]
+    runner = (
+        "docker" if fault == "restart" else "local" if SAMPLE and runner == "inplace" else runner
+    )
+    client = request.getfixturevalue("docker_engine").client if runner == "docker" else None
+    project = (Project.sample if SAMPLE else Project.quick)(tmp_path, runner=runner)
+    if runner == "local":
+        project.cache = cache_dir
+        if fault == "full disk":  # The shared cache is too large to move to a small disk.
+            project.runner, project.cache = "inplace", tmp_path / "cache"
+    if fault == "restart":
+        engine = request.getfixturevalue("second_engine")
+        engine.start()
+        client = engine.client()
+        project.settings(f'engines.{ARCH} = "{engine.url}"')
+
+    this = Round(project, seed, 0)
+    project.run(this.phase, "--force")
+    phases = list(project.report())
+    this = Round(project, seed, sum(job["seconds"] for job in project.report().values()) + 0.4)
+    project.write("cpp/include/fault.h", f"// {tmp_path}\n")
+    before = snapshot(project.source)
+
+    if fault in SIGNALS:
+        this.signal(fault)
+    elif fault == "restart":
+        this.restart(engine)
+    else:
+        getattr(this, fault.replace(" ", "_"))()
+
+    wait_for(lambda: not processes_with(f"{project.cache}/lanes"), 30)
+    if client and fault != "restart":
+        wait_for(lambda: not containers_of(client, project), 30)
+    assert_sound(project, before, phases)
+    project.run(this.phase)
+    assert_sound(project, before, phases)
+    assert not list(project.output.rglob(f"{PARTIAL}*"))
+    assert not client or not containers_of(client, project)
