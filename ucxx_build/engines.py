@@ -1,11 +1,14 @@
 """Finding Docker engines: DOCKER_HOST, contexts, the usual sockets, and [engines]."""
 
+import contextlib
 import functools
+import json
 import os
+import socket
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 from ucxx_build import machine
 from ucxx_build.errors import UsageError
@@ -16,19 +19,90 @@ if TYPE_CHECKING:
     from docker import APIClient
 
 CONNECT_SECONDS = 10
+ANSWER_SECONDS = 30
 REQUEST_SECONDS = 600
 
 
-@dataclass(frozen=True, eq=False)
 class Engine:
-    address: str  # as the user named it: a URL or a context
-    url: str
-    client: "APIClient"
-    arch: str
+    """Raises UsageError if nothing answers at `address`, a URL or the name of a context."""
+
+    def __init__(self, address: str) -> None:
+        self.address = address
+        self.url = address
+        with self._reaching():
+            self.arch = machine.normal_arch((self.ask("/version") or {})["Arch"])
+
+    @functools.cached_property
+    def client(self) -> "APIClient":
+        import docker  # About 130 ms, which a run with nothing to do should not pay.
+        from docker.utils import kwargs_from_env
+
+        with self._reaching():
+            tls = kwargs_from_env().get("tls")
+            if "://" not in self.address:
+                context = docker.ContextAPI.get_context(self.address)
+                if context is None:
+                    raise UsageError(
+                        f"There is no Docker context named {self.address}.\n"
+                        "Name one from `docker context ls`, or a unix://, tcp:// or ssh:// URL."
+                    )
+                self.url, tls = str(context.Host), context.TLSConfig
+            client = docker.APIClient(
+                self.url,
+                tls=(self.url.startswith(("tcp", "https")) and tls) or False,
+                timeout=CONNECT_SECONDS,
+                use_ssh_client=self.url.startswith("ssh://"),
+                max_pool_size=64,
+            )
+        client.timeout = REQUEST_SECONDS
+        return client
+
+    def ask(self, path: str) -> dict[str, Any] | None:
+        """GET from the engine's API; None if it has no such thing. Raises OSError.
+
+        On a unix socket this does without the SDK.
+        """
+        if self.address.startswith("unix:///"):
+            with socket.socket(socket.AF_UNIX) as link:
+                link.settimeout(ANSWER_SECONDS)
+                link.connect(self.address.removeprefix("unix://"))
+                link.sendall(
+                    f"GET {quote(path, safe='/:@')} HTTP/1.0\r\nHost: docker\r\n\r\n".encode()
+                )
+                with link.makefile("rb") as reply:
+                    head, _, body = reply.read().partition(b"\r\n\r\n")
+            status = head[9:12].decode(errors="replace")
+        else:
+            response = self.client.get(self.client.base_url + path, timeout=ANSWER_SECONDS)
+            status, body = str(response.status_code), response.content
+        if status == "404":
+            return None
+        try:
+            answer = dict(json.loads(body))
+        except (ValueError, TypeError):
+            raise OSError("its answer is not that of a Docker engine") from None
+        if status != "200":
+            raise OSError(answer.get("message", f"status {status}"))
+        return answer
 
     @functools.cached_property
     def info(self) -> dict[str, Any]:
-        return dict(self.client.info())
+        with self._reaching():
+            return self.ask("/info") or {}
+
+    @contextlib.contextmanager
+    def _reaching(self) -> Iterator[None]:
+        try:
+            yield
+        except UsageError:
+            raise
+        except Exception as error:  # Each transport has errors of its own.
+            fix = "Start it, point DOCKER_HOST or [engines] at another, or use --runner local."
+            if "paramiko" in str(error):
+                fix = "Install the ssh extra: pip install 'ucxx-build[ssh]'."
+            raise UsageError(
+                f"The Docker engine at {self.address} does not answer: {root_cause(error)}.\n{fix}"
+            ) from None
 
     @property
     def sees_our_files(self) -> bool:
@@ -44,38 +118,7 @@ class Engine:
 
 @functools.cache
 def connect(address: str) -> Engine:
-    """The engine at a URL or context name. Raises UsageError if it does not answer."""
-    import docker  # About 130 ms, which commands without an engine should not pay.
-    from docker.utils import kwargs_from_env
-
-    try:
-        if "://" in address:
-            url, tls = address, kwargs_from_env().get("tls")
-        else:
-            context = docker.ContextAPI.get_context(address)
-            if context is None:
-                raise UsageError(
-                    f"There is no Docker context named {address}.\n"
-                    "Name one from `docker context ls`, or a unix://, tcp:// or ssh:// URL."
-                )
-            url, tls = str(context.Host), context.TLSConfig
-        client = docker.APIClient(
-            url,
-            tls=(url.startswith(("tcp", "https")) and tls) or False,
-            timeout=CONNECT_SECONDS,
-            use_ssh_client=url.startswith("ssh://"),
-            max_pool_size=64,
-        )
-        arch = machine.normal_arch(client.version()["Arch"])
-    except (docker.errors.DockerException, OSError, ValueError, KeyError) as error:
-        fix = "Start it, point DOCKER_HOST or [engines] at another, or use --runner local."
-        if "paramiko" in str(error):
-            fix = "Install the ssh extra: pip install 'ucxx-build[ssh]'."
-        raise UsageError(
-            f"The Docker engine at {address} does not answer: {root_cause(error)}.\n{fix}"
-        ) from None
-    client.timeout = REQUEST_SECONDS
-    return Engine(address, url, client, arch)
+    return Engine(address)
 
 
 def root_cause(error: BaseException) -> str:
@@ -91,8 +134,7 @@ def default_engine() -> Engine:
     """The engine that the docker command would use, or else a rootless or podman one."""
     failures = []
     for address in _candidates():
-        socket = address.removeprefix("unix://")
-        if socket != address and not os.path.exists(socket):
+        if address.startswith("unix:///") and not os.path.exists(address.removeprefix("unix://")):
             continue
         try:
             return connect(address)

@@ -153,12 +153,15 @@ def tree_size(path: Path) -> int:
 
 
 def _open_lock(path: Path) -> int:
-    # Read-only and without O_CREAT first: that is all another user's file in /tmp allows.
-    try:
-        return os.open(path, os.O_RDONLY)
-    except FileNotFoundError:
+    """For writing, as NFS demands; or for reading, as a folder or another user's file allows."""
+    if not os.path.lexists(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        return os.open(path, os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+    try:
+        return os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+    except OSError:
+        if not path.exists():
+            raise
+        return os.open(path, os.O_RDONLY)
 
 
 @contextlib.contextmanager

@@ -1,5 +1,7 @@
 """What only containers can show, on the quick checkout."""
 
+import hashlib
+import json
 import os
 import signal
 
@@ -93,3 +95,17 @@ def test_in_place_as_an_unknown_uid_without_home_or_terminal(project, docker_eng
     assert code == 0, output
     assert "Runner: inplace (this is a build image)" in output
     assert output.count('"status": "built"') == len(BUILDS)
+
+
+def test_the_current_context_names_the_engine(project, docker_engine):
+    config = project.folder / "docker"
+    meta = config / "contexts/meta" / hashlib.sha256(b"mine").hexdigest() / "meta.json"
+    meta.parent.mkdir(parents=True)
+    endpoint = {"docker": {"Host": docker_engine.url, "SkipTLSVerify": False}}
+    meta.write_text(json.dumps({"Name": "mine", "Metadata": {}, "Endpoints": endpoint}))
+    (config / "config.json").write_text('{"currentContext": "mine"}')
+    env = {"DOCKER_CONFIG": config, "DOCKER_HOST": ""}
+    assert "the engine at mine answers" in project.run("plan", "--runner", "auto", env=env).out
+    assert "no Docker context named gone" in project.refused(
+        "build", env=env | {"DOCKER_CONTEXT": "gone"}
+    )

@@ -62,13 +62,10 @@ def transfer(title: str, call: Callable[[], Iterable[Facts]]) -> list[Facts]:
 
 
 def inspect(engine: Engine, name: str) -> Facts | None:
-    from docker.errors import NotFound
-
-    with engine_errors():
-        try:
-            return dict(engine.client.inspect_image(name))
-        except NotFound:
-            return None
+    try:
+        return engine.ask(f"/images/{name}/json")
+    except OSError as error:
+        raise EngineError(f"The engine at {engine.address}: {root_cause(error)}") from None
 
 
 def pull(engine: Engine, name: str, arch: str) -> Facts:

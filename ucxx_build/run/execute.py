@@ -15,8 +15,8 @@ from ucxx_build.run.job import Execution, Run, restore
 from ucxx_build.run.places import Places, choose_places, occupy
 from ucxx_build.run.results import Result
 from ucxx_build.run.runners.choose import choose_runner
-from ucxx_build.run.scheduler import Scheduler, Slot
-from ucxx_build.run.spec import Host, Runner
+from ucxx_build.run.scheduler import Scheduler
+from ucxx_build.run.spec import Host, Runner, Slot
 from ucxx_build.run.workspace import Workspaces
 
 

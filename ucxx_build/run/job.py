@@ -24,8 +24,7 @@ from ucxx_build.run.places import Places
 from ucxx_build.run.publish import publish
 from ucxx_build.run.reproduce import reproduce
 from ucxx_build.run.results import Result
-from ucxx_build.run.scheduler import Slot
-from ucxx_build.run.spec import Cancelled, Environment, Host, HostLost, Outcome, Runner
+from ucxx_build.run.spec import Cancelled, Environment, Host, HostLost, Outcome, Runner, Slot
 from ucxx_build.run.workspace import Workspaces, kept_folder, lane_for
 
 TIMED_OUT = 124
@@ -162,7 +161,7 @@ class Execution:
             try:
                 view = run.runner.enter(job, lane)
                 run.workspaces.fill(job, lane, view, self.inputs)
-                spec = run.workspaces.describe(job, lane, view, self.slot.cores)
+                spec = run.workspaces.describe(job, lane, view, self.slot)
                 run.display.step(job, f"Run {job.phase.script}")
                 log.note(
                     f"running {job.phase.script} on {self.slot.host.name}, cores: {self.slot.cores}"

@@ -4,20 +4,13 @@ import math
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
 
 from ucxx_build.plan.model import Job
 from ucxx_build.run.results import Result
-from ucxx_build.run.spec import Host
+from ucxx_build.run.spec import Host, Slot
 
 MEMORY_FOR_A_JOB = 3 << 30
 MEMORY_FOR_A_COMPILER = 1 << 30
-
-
-@dataclass(frozen=True)
-class Slot:
-    host: Host
-    cores: int
 
 
 def chain_seconds(jobs: Sequence[Job]) -> dict[str, int]:
@@ -114,8 +107,9 @@ class Scheduler:
                 self.waiting.remove(job)
                 starting.append((job, host))
         for job, host in starting:
-            total = sum(self.chains[other.id] for other, on in busy + starting if on == host)
-            slot = Slot(host, share(host, self.chains[job.id], total))
+            chain = self.chains[job.id]
+            there = [self.chains[other.id] for other, on in busy + starting if on == host]
+            slot = Slot(host, share(host, chain, sum(there)), in_background=chain < max(there) / 2)
             self._running[pool.submit(self._do, job, slot)] = (job, host)
 
     def _do(self, job: Job, slot: Slot) -> None:

@@ -15,6 +15,7 @@ from ucxx_build.run.forecast import inputs_of
 from ucxx_build.run.places import occupy, places_aside
 from ucxx_build.run.results import exit_code
 from ucxx_build.run.runners.choose import choose_runner
+from ucxx_build.run.spec import Slot
 from ucxx_build.run.workspace import Workspaces, kept_folder, lane_for
 
 
@@ -76,7 +77,7 @@ def open_shell(plan: Plan) -> int:
                 inputs = inputs_of(job, {result.job.id: result.files for result in results})
                 workspaces.fill(job, lane, view, inputs)
             console.say(f"The job would now run: bash {job.phase.script}")
-            spec = workspaces.describe(job, lane, view, host.cores, ("bash", "--norc"))
+            spec = workspaces.describe(job, lane, view, Slot(host, host.cores), ("bash", "--norc"))
             try:
                 return runner.interact(spec, host)
             finally:

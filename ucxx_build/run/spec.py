@@ -22,6 +22,15 @@ class Host:
     memory: int
 
 
+@dataclass(frozen=True)
+class Slot:
+    """A job's place on a host."""
+
+    host: Host
+    cores: int
+    in_background: bool = False  # It can wait: where cores are short, longer chains come first.
+
+
 class HostLost(Failure):
     """The engine stopped answering. It gets no further job."""
 
@@ -58,6 +67,7 @@ class JobSpec:
     mounts: tuple[Mount, ...]
     network: str
     memory: int | None
+    in_background: bool
     timeout: int
 
 

@@ -4,7 +4,6 @@ import contextlib
 import os
 import stat
 import time
-from collections.abc import Iterator
 from pathlib import Path
 
 from ucxx_build.errors import UsageError
@@ -17,7 +16,7 @@ SETTLED_NS = 2_000_000_000
 def digest_tree(root: Path, cache_dir: Path) -> str:
     """A digest of names and content. Content is read again only if an inode has changed."""
     real = root.resolve()
-    entries = sorted(_walk(str(real), ""))
+    entries = _walk(real)
     signature = digest_value(
         [(name, s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in entries]
     )
@@ -38,14 +37,18 @@ def digest_tree(root: Path, cache_dir: Path) -> str:
     return digest
 
 
-def _walk(path: str, name: str) -> Iterator[tuple[str, os.stat_result]]:
-    facts = os.lstat(path)
-    if not stat.S_ISDIR(facts.st_mode):
-        yield name, facts
-        return
-    for child in os.listdir(path):
-        if child != ".git":
-            yield from _walk(f"{path}/{child}", f"{name}/{child}" if name else child)
+def _walk(root: Path) -> list[tuple[str, os.stat_result]]:
+    if not root.is_dir():
+        return [("", root.lstat())]
+    found, folders = [], [""]
+    for folder in folders:
+        with os.scandir(f"{root}/{folder}") as entries:
+            for entry in entries:
+                if not entry.is_dir(follow_symlinks=False):
+                    found.append((folder + entry.name, entry.stat(follow_symlinks=False)))
+                elif entry.name != ".git":
+                    folders.append(f"{folder}{entry.name}/")
+    return found
 
 
 def _content(path: Path, facts: os.stat_result) -> str:

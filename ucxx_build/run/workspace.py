@@ -19,7 +19,7 @@ from ucxx_build.run import ucx_prefix
 from ucxx_build.run.edits import Copy
 from ucxx_build.run.git_data import write_git_data
 from ucxx_build.run.keys import Inputs
-from ucxx_build.run.spec import JobSpec, View
+from ucxx_build.run.spec import JobSpec, Slot, View
 from ucxx_build.run.variables import conda_channels, job_variables
 
 
@@ -87,7 +87,7 @@ class Workspaces:
                 copy.chmod(0o755)
 
     def describe(
-        self, job: Job, lane: Path, view: View, cores: int, command: tuple[str, ...] = ()
+        self, job: Job, lane: Path, view: View, slot: Slot, command: tuple[str, ...] = ()
     ) -> JobSpec:
         settings = self.plan.settings
         network = settings.network
@@ -97,10 +97,11 @@ class Workspaces:
             job=job,
             lane=lane,
             command=entry + (command or self._script(job)),
-            env=job_variables(self.plan, job, view, cores),
+            env=job_variables(self.plan, job, view, slot.cores),
             mounts=(*settings.mounts, *(Mount(source=Path(folder)) for folder in folders)),
             network=network.test_container if job.phase.is_test else network.container,
             memory=settings.memory,
+            in_background=slot.in_background,
             timeout=job.timeout,
         )
 

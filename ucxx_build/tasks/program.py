@@ -11,6 +11,7 @@ from invoke.collection import Collection
 from invoke.config import Config
 from invoke.exceptions import Exit, ParseError
 from invoke.parser.context import ParserContext
+from invoke.parser.parser import Parser
 from invoke.program import Program
 
 from ucxx_build import __version__
@@ -41,13 +42,16 @@ def namespace(extra: Iterable[Command] = ()) -> Collection:
 _plain_contexts = Collection.to_contexts
 
 
+def _other_spelling(name: str) -> tuple[str, ...]:
+    return tuple({name.replace("-", "_"), name.replace("_", "-")} - {name})
+
+
 def _both_spellings(
     self: Collection, ignore_unknown_help: bool | None = None
 ) -> list[ParserContext]:
     contexts = _plain_contexts(self, ignore_unknown_help)
     for context in contexts:
-        name = context.name or ""
-        context.aliases = tuple({name.replace("-", "_"), name.replace("_", "-")} - {name})
+        context.aliases = _other_spelling(context.name or "")
     return contexts
 
 
@@ -67,6 +71,19 @@ class _Program(Program):
         before = sys.dont_write_bytecode
         super().parse_core(argv)
         sys.dont_write_bytecode = before  # Invoke turns it off, and our late imports would pay.
+
+    def _make_parser(self) -> Parser:
+        """With flags only for the tasks that were typed: those of all take 30 ms to set up."""
+        typed = " ".join(self.argv or ()).replace("-", "_")
+        contexts = [
+            ParserContext(
+                name=name,
+                aliases=_other_spelling(name),
+                args=self.collection[name].get_arguments() if name in typed else (),
+            )
+            for name in self.collection.task_names
+        ]
+        return Parser(initial=self.initial_context, contexts=contexts)
 
     def parse_tasks(self) -> None:
         try:

@@ -21,20 +21,22 @@ from ucxx_build.run.spec import HostLost, JobSpec, Outcome, Output
 ROOT = PurePosixPath("/ucxx-build")
 LANE_LABEL = "ucxx-build.lane"
 HEARTBEAT_SECONDS = 15
+BACKGROUND_SHARES = 128  # Of 1024.
 ALL_GPUS = [{"Driver": "", "Count": -1, "Capabilities": [["gpu"]]}]
 
 
 @contextlib.contextmanager
 def engine_errors(engine: Engine, kind: type[Failure] | None = None) -> Iterator[None]:
     """Turn the SDK's errors into ours. Without `kind`, an engine that is gone is HostLost."""
-    from docker.errors import DockerException
-    from docker.utils.socket import SocketError
-    from requests import RequestException
-    from urllib3.exceptions import HTTPError
-
     try:
         yield
-    except (DockerException, RequestException, HTTPError, SocketError, ConnectionError) as error:
+    except Exception as error:
+        # Told by their modules, which are slow to import and so are not loaded until needed.
+        library = type(error).__module__.partition(".")[0]
+        if library not in ("docker", "requests", "urllib3") and not isinstance(
+            error, ConnectionError
+        ):
+            raise
         if getattr(error, "response", None) is not None and answers(engine):
             raise (kind or Failure)(
                 f"The engine at {engine.address} refused: {root_cause(error)}.\n"
@@ -50,7 +52,7 @@ def lane_id(lane: Path) -> str:
 
 def answers(engine: Engine) -> bool:
     try:
-        return engine.client.get(f"{engine.client.base_url}/_ping", timeout=20).ok
+        return engine.ask("/version") is not None
     except OSError:
         return False
 
@@ -190,6 +192,8 @@ class Container:
     def _host_config(self) -> dict[str, Any]:
         spec = self.spec
         config: dict[str, Any] = {"network_mode": spec.network, "mounts": self._mounts()}
+        if spec.in_background and self.engine.info.get("CPUShares"):
+            config["cpu_shares"] = BACKGROUND_SHARES
         if spec.memory:
             config |= {"mem_limit": spec.memory, "memswap_limit": spec.memory}
         if spec.job.phase.is_test:

@@ -90,8 +90,7 @@ class DockerRunner:
         return self.settings.image or self.plan.image_of(job)
 
     def _host(self, engine: Engine, arch: str) -> Host:
-        with engine_errors(engine, UsageError):
-            cores, memory = int(engine.info["NCPU"]), int(engine.info["MemTotal"])
+        cores, memory = int(engine.info["NCPU"]), int(engine.info["MemTotal"])
         remote = arch in self.settings.engines or not engine.sees_our_files
         if not remote:
             cores, memory = min(cores, machine.cores()), min(memory, machine.memory())

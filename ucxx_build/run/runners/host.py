@@ -99,7 +99,13 @@ class _HostRunner:
             command = [sys.executable, "-I", "-S", supervisor.__file__, f"{spec.lane}/running"]
             process = held.enter_context(
                 subprocess.Popen(
-                    [*command, *sorted(protected), "--", *spec.command],
+                    [
+                        *command,
+                        "10" if spec.in_background else "0",
+                        *sorted(protected),
+                        "--",
+                        *spec.command,
+                    ],
                     env=spec.env,
                     cwd="/",
                     stdin=subprocess.PIPE,

@@ -1,4 +1,4 @@
-"""Usage: supervisor.py LOCK READ_ONLY... -- COMMAND...
+"""Usage: supervisor.py LOCK NICENESS READ_ONLY... -- COMMAND...
 
 Runs a job outside Docker and ends all of its processes, daemons too, when the command ends or
 standard input closes. That is also how it learns that ucxx-build was killed.
@@ -70,8 +70,9 @@ def end_all(statuses: dict[int, int]) -> None:
 
 def main(arguments: list[str]) -> int:
     split = arguments.index("--")
-    (lock, *read_only), command = arguments[:split], arguments[split + 1 :]
-    fcntl.flock(os.open(lock, os.O_RDONLY | os.O_CREAT), fcntl.LOCK_EX)
+    (lock, niceness, *read_only), command = arguments[:split], arguments[split + 1 :]
+    fcntl.flock(os.open(lock, os.O_RDWR | os.O_CREAT, 0o666), fcntl.LOCK_EX)
+    os.nice(int(niceness))
     libc = ctypes.CDLL(None)
     libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     protect(libc, read_only)

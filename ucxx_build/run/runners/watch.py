@@ -54,7 +54,7 @@ def watch(
             debugger.join(0.1)
     if unfinished or errors:
         stop()
-        reader.join(5)
+        reader.join(0.5 if cancel.is_set() else 5)
     if unfinished and cancel.is_set():
         raise Cancelled
     if errors:
