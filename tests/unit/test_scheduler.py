@@ -1,11 +1,14 @@
 """Jobs side by side, limits, signals and what a run leaves behind."""
 
+import gc
 import signal
+import time
 
 import pytest
 
 from support import processes_with, wait_for
-from ucxx_build import machine
+from ucxx_build import machine, signals
+from ucxx_build.errors import Stopped
 from ucxx_build.run.scheduler import share
 from ucxx_build.run.spec import Host
 
@@ -112,3 +115,15 @@ def test_a_closed_pipe_does_not_stop_the_build(project):
     process.stdout.close()
     assert (process.stderr.read(), process.wait()) == (b"", 0)
     assert set(project.statuses().values()) == {"built"}
+
+
+@pytest.mark.parametrize("method", ["__del__", "__set_name__"])
+def test_a_signal_is_not_lost_where_python_drops_or_wraps_exceptions(method):
+    def send(*_):
+        signal.raise_signal(signal.SIGTERM)
+
+    with pytest.raises(Stopped) as raised, signals.stoppable():
+        type("Owner", (), {"field": type("Field", (), {method: send})()})
+        gc.collect()
+        time.sleep(30)
+    assert raised.value.code == 143

@@ -4,7 +4,7 @@ import contextlib
 import functools
 from concurrent.futures import wait
 
-from ucxx_build import files
+from ucxx_build import files, signals
 from ucxx_build.background import in_background
 from ucxx_build.errors import UsageError, refuse
 from ucxx_build.plan.model import Job, Plan
@@ -89,17 +89,16 @@ def run_jobs(
     )
     if places.report:  # An earlier run's report must not pass for that of one that was killed.
         places.report.unlink(missing_ok=True)
-    try:
+    with signals.deferred() as stopping:
         with display:
             # Hits are served first, so that they take no share of the cores from the jobs that run.
             for job in plan.jobs:
-                ready = all(need in scheduler.results for need in job.needs)
+                ready = all(need in scheduler.results for need in job.needs) and not stopping()
                 with contextlib.suppress(OSError):  # The job's own attempt meets and reports it.
                     if ready and (cached := restore(run, job, verdicts[job.id])):
                         scheduler.record(cached)
-            scheduler.run()
-    finally:
-        results = [scheduler.results[job.id] for job in plan.jobs if job.id in scheduler.results]
+            scheduler.run(stopping)
+        results = [scheduler.results[job.id] for job in plan.jobs]
         outcome.conclude(plan, runner.name, results, places.report, places.logs)
     if any(result.status == "built" for result in results):
         try:

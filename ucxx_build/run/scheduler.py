@@ -61,24 +61,24 @@ class Scheduler:
     def capacity(self, host: Host) -> int:
         return self.limit or max(1, min(host.cores, host.memory // MEMORY_FOR_A_JOB))
 
-    def run(self) -> None:
-        """Every job has a result afterwards, also where a signal ends this with Stopped."""
+    def run(self, stopping: Callable[[], bool]) -> None:
+        """Every job has a result afterwards."""
         self.waiting = [job for job in self.waiting if job.id not in self.results]
-        jobs = list(self.waiting)
-        try:
-            with ThreadPoolExecutor(max_workers=len(jobs) or 1) as pool:
-                try:
-                    while (self.waiting or self._running) and not self.cancel.is_set():
-                        self._start_ready(pool)
-                        for future in wait(self._running, return_when=FIRST_COMPLETED).done:
-                            del self._running[future]
-                            future.result()
-                finally:
-                    self.cancel.set()
-        finally:
-            for job in jobs:
-                if job.id not in self.results and not self._block(job):
-                    self.record(Result(job=job, status="cancelled", reason="the run was stopped"))
+        with ThreadPoolExecutor(max_workers=len(self.waiting) or 1) as pool:
+            try:
+                while (self.waiting or self._running) and not (self.cancel.is_set() or stopping()):
+                    self._start_ready(pool)
+                    ended: set[Future[None]] = set()
+                    while self._running and not ended and not stopping():
+                        ended = wait(self._running, 0.1, FIRST_COMPLETED).done
+                    for future in ended:
+                        del self._running[future]
+                        future.result()
+            finally:
+                self.cancel.set()
+        for job in self.waiting:
+            if not self._block(job):
+                self.record(Result(job=job, status="cancelled", reason="the run was stopped"))
 
     def record(self, result: Result) -> None:
         self.results[result.job.id] = result

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import signal
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -19,9 +18,9 @@ from ucxx_build.plan.settings import Settings
 from ucxx_build.plan.values import Kind
 from ucxx_build.report import console
 from ucxx_build.report.masking import learn_secrets
+from ucxx_build.signals import stoppable
 
 ALL_FLAGS = tuple(name for name, option in options_of(Settings).items() if option.flag)
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 @dataclass(frozen=True)
@@ -109,17 +108,9 @@ def command(name: str, flags: Iterable[str] = (), **extra: Flag) -> Callable[[Bo
 
 @contextlib.contextmanager
 def _exit_codes() -> Iterator[None]:
-    def stop(number: int, _: object) -> None:
-        for other in STOP_SIGNALS:  # Azure follows SIGINT with SIGTERM: let the clean-up finish.
-            signal.signal(other, lambda *_: None)
-        raise Stopped(number)
-
-    before = {number: signal.getsignal(number) for number in STOP_SIGNALS}
-    for number in STOP_SIGNALS:
-        if number != signal.SIGHUP or before[number] != signal.SIG_IGN:  # Respect nohup.
-            signal.signal(number, stop)
     try:
-        yield
+        with stoppable():
+            yield
     except Failure as failure:
         console.error(str(failure))
         raise Exit(code=failure.code) from None
@@ -129,6 +120,3 @@ def _exit_codes() -> Iterator[None]:
     except Stopped as stopped:
         console.say("Stopped.", 2)
         raise Exit(code=stopped.code) from None
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
