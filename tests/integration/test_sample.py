@@ -73,6 +73,8 @@ def test_an_edit_reaches_installed_packages_through_warm_caches(tmp_path, cache_
     misses = {phase: counts["requests"] - counts["hits"] for phase, counts in compiles.items()}
     assert compiles["conda_cpp"]["hits"] > 0  # CMake's own trial compiles never hit.
     assert [misses[phase] for phase in ("conda_python", "wheel_libucxx", "wheel_ucxx")] == [0, 1, 0]
+    assert "Using cached" in project.log("wheel_ucxx")
+    assert "Downloading" not in project.log("wheel_ucxx")
 
     expected = f"{mark} b'hi' [1]\n"
     channels = [project.job_folder(phase) for phase in ("conda_cpp", "conda_python")]
