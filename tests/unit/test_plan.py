@@ -135,7 +135,8 @@ def test_a_phase_asks_only_for_the_tools_that_it_calls(project):
 
 
 def test_plan_draws_the_graph_and_dry_runs_nothing(project):
-    assert f"└─ wheel_ucxx:{SLICE}" in project.run("plan").out
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": 0, "PYTHONCOERCECLOCALE": 0}
+    assert f"└─ wheel_ucxx:{SLICE}" in project.run("plan", env=ascii_only).out
     assert "2 to run" in project.run("conda_python", "--dry").out
     assert not project.output.exists()
 

@@ -33,6 +33,7 @@ def load(tmp_path, content):
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("true", "True"),
+        CLEAN.replace(" = ", "\xa0=\xa0"),
         CLEAN.replace("true", '" YES "').replace("fail_fast", "Fail-Fast"),
         CLEAN.replace('["x86_64"]', '" AMD64 "'),
         CLEAN.replace('["12.9"]', "12.9"),

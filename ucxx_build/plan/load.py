@@ -118,5 +118,7 @@ def _parse(text: str) -> dict[str, Any]:
         return tomllib.loads(text, parse_float=Decimal)
     except tomllib.TOMLDecodeError:
         # TOML knows true and false in lower case only; Python and Azure write them otherwise.
+        # Text copied from a web page has no-break spaces.
+        text = re.sub(r"(?m)^[\w.\- \xa0]*=[ \xa0]*", lambda m: m[0].replace("\xa0", " "), text)
         switch = re.compile(r"(?im)(= *)(true|false)(?=[ \t]*(?:$|[#,}]))")
         return tomllib.loads(switch.sub(lambda m: m[1] + m[2].lower(), text), parse_float=Decimal)

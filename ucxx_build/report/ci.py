@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from ucxx_build.report import console
-from ucxx_build.report.masking import defuse, mask
+from ucxx_build.report.masking import defuse, mask, to_bytes, to_text
 
 
 class Service(Protocol):
@@ -42,7 +42,7 @@ class Azure:
         folder = Path(os.environ.get("AGENT_TEMPDIRECTORY") or logs)
         path = folder / f"ucxx-build-{os.urandom(3).hex()}" / "ucxx-build.md"
         path.parent.mkdir(parents=True)
-        path.write_bytes(os.fsencode(mask(markdown)))
+        path.write_bytes(to_bytes(mask(markdown)))
         _command(f"##vso[task.uploadsummary]{_escape(str(path), self.MESSAGE)}")
 
 
@@ -64,13 +64,13 @@ class GitHub:
     def summarise(self, markdown: str, logs: Path) -> None:
         if path := os.environ.get("GITHUB_STEP_SUMMARY"):
             with open(path, "ab") as file:
-                file.write(os.fsencode(mask(markdown)))
+                file.write(to_bytes(mask(markdown)))
 
 
 def _escape(text: str, escapes: Mapping[str, str]) -> str:
-    harmless = os.fsdecode(defuse(os.fsencode(mask(text))))
+    harmless = to_text(defuse(to_bytes(mask(text))))
     return "".join(escapes.get(character, character) for character in harmless)
 
 
 def _command(line: str) -> None:
-    console.write(os.fsencode(f"{line}\n"))
+    console.write(to_bytes(f"{line}\n"))

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from ucxx_build.report.masking import defuse, mask_all, mask_bytes
+from ucxx_build.report.masking import defuse, mask_all, mask_bytes, to_bytes
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -49,7 +49,7 @@ def write(content: bytes, descriptor: int | None = None) -> None:
 
 
 def say(text: str = "", descriptor: int | None = None) -> None:
-    safe = defuse(mask_bytes(os.fsencode(text)))
+    safe = defuse(mask_bytes(to_bytes(text)))
     if _live is None:
         write(safe + b"\n", descriptor)
     else:
@@ -68,7 +68,7 @@ def error(text: str) -> None:
 
 def emit(text: str) -> None:
     """The command's product, on standard output whatever else goes where."""
-    write(os.fsencode(text), 1)
+    write(to_bytes(text), 1)
 
 
 def emit_json(value: object) -> None:

@@ -1,11 +1,10 @@
 """A job's log: every byte that it printed, less the secrets, in bounded memory."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
-from ucxx_build.report.masking import longest_secret, mask_bytes
+from ucxx_build.report.masking import longest_secret, mask_bytes, to_bytes
 
 LONGEST_HELD = 1 << 18
 
@@ -42,7 +41,7 @@ class JobLog:
 
     def note(self, text: str) -> None:
         self.flush()
-        self.write(os.fsencode(f"ucxx-build: {text}\n"))
+        self.write(to_bytes(f"ucxx-build: {text}\n"))
 
     def flush(self) -> None:
         if self._held:

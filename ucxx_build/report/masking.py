@@ -18,6 +18,15 @@ _GITHUB_COMMAND = re.compile(rb"(?m)^([^!-~\n]{0,4096}):(?=:)")
 _secrets: list[bytes] = []
 
 
+def to_bytes(text: str) -> bytes:
+    """UTF-8 in any locale, with the bytes of a file name that is not UTF-8 unchanged."""
+    return text.encode(errors="surrogateescape")
+
+
+def to_text(content: bytes) -> str:
+    return content.decode(errors="surrogateescape")
+
+
 def learn_secrets(variables: Mapping[str, str]) -> None:
     """Mask from now on the values of these variables whose names mark them as secret."""
     values = (value for name, value in variables.items() if SECRET_NAME.search(name))
@@ -25,7 +34,7 @@ def learn_secrets(variables: Mapping[str, str]) -> None:
 
 
 def _remember(values: Iterable[str]) -> None:
-    known = {*_secrets, *(os.fsencode(v) for v in values if len(v) >= SHORTEST_SECRET)}
+    known = {*_secrets, *(to_bytes(v) for v in values if len(v) >= SHORTEST_SECRET)}
     _secrets[:] = sorted(known, key=len, reverse=True)
 
 
@@ -40,7 +49,7 @@ def mask_bytes(output: bytes) -> bytes:
 
 
 def mask(text: str) -> str:
-    return os.fsdecode(mask_bytes(os.fsencode(text)))
+    return to_text(mask_bytes(to_bytes(text)))
 
 
 def mask_all(value: Any) -> Any:
