@@ -69,15 +69,7 @@ def conclude(
     plan: Plan, runner: str, results: Sequence[Result], report: Path | None, logs: Path
 ) -> None:
     """The screen first: it must tell of a full disk that the files cannot be written to."""
-    rows = [["job", "status", "time", "hits", "why", "files"]]
-    for result in results:
-        first, *rest = _products(result) or [""]
-        status = paint(_status(result), COLOURS[result.status])
-        seconds = f"{result.seconds:.1f} s" if result.log else ""
-        hits = "{}/{}".format(*result.compiles) if result.compiles else ""
-        rows.append([result.job.id, status, seconds, hits, result.reason, first])
-        rows += [[""] * 5 + [name] for name in rest]
-    say("\n" + console.table(rows))
+    say("\n" + _closing_table(results))
     for result in results:
         for warning in _warnings(result):
             console.warn(f"{result.job.id}: {warning}")
@@ -98,6 +90,21 @@ def conclude(
     beside = (report.parent if report else logs) / "junit.xml" if tested else None
     if path := plan.settings.junit or beside:
         files.write_atomic(path, junit.junit_xml(results, plan.left_out))
+
+
+def _closing_table(results: Sequence[Result]) -> str:
+    """Files go under their job: beside it, their long names would wrap on any terminal."""
+    rows = [["job", "status", "time", "hits", "why"]]
+    for result in results:
+        status = paint(_status(result), COLOURS[result.status])
+        seconds = f"{result.seconds:.1f} s" if result.log else ""
+        hits = "{}/{}".format(*result.compiles) if result.compiles else ""
+        rows.append([result.job.id, status, seconds, hits, result.reason.replace("\n", "\\n")])
+    header, *lines = console.table(rows).split("\n")
+    shown = [paint(header, "bold")]
+    for result, line in zip(results, lines, strict=True):
+        shown += [line, *(paint(f"  {name}", "dim") for name in _products(result) if name)]
+    return "\n".join(shown)
 
 
 def explain(result: Result) -> str:

@@ -42,8 +42,8 @@ class History:
         if not last:
             return "never built before"
         reasons = [
-            *self._file_changes(last["source"], key),
             *(f"{name} changed" for name in _differing(last["parts"], key.parts)),
+            *self._file_changes(last["source"], key),
             *(
                 f"{self._package(name)} {'will be' if name in pending else 'was'} rebuilt"
                 for name in dict.fromkeys([*pending, *_differing(last["inputs"], key.inputs)])
