@@ -110,6 +110,20 @@ def test_a_signal_ends_the_run_and_its_jobs(project, number, code):
         assert set(project.statuses().values()) == {"cancelled"}
 
 
+def test_a_hangup_does_not_stop_a_build_under_nohup(project):
+    started, go = project.folder / "started", project.folder / "go"
+    project.script("conda_cpp", f"touch {started}; until [[ -e {go} ]]; do sleep 0.05; done")
+    process = project.start(
+        *project.command("conda_cpp"),
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN),
+    )
+    wait_for(started.exists)
+    process.send_signal(signal.SIGHUP)
+    go.touch()
+    process.communicate()
+    assert (process.returncode, project.statuses()) == (0, {"conda_cpp": "built"})
+
+
 def test_a_closed_pipe_does_not_stop_the_build(project):
     process = project.start(*project.command("conda_python"))
     process.stdout.close()
