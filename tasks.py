@@ -25,8 +25,7 @@ def check(call: Call) -> int:
         ["ruff", "format", "--check"],
         ["mypy"],
         ["shellcheck", "--external-sources", *_shell_files()],
-        ["pytest", "--numprocesses=2", "tests/unit"],
-        *([] if call.extra["unit"] else [["pytest", "tests/integration"]]),
+        ["pytest", "--numprocesses=2", "tests/unit" if call.extra["unit"] else "tests"],
     ]
     for tool, *arguments in steps:
         say(f"$ {tool} {' '.join(arguments[:3])}")

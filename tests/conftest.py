@@ -19,11 +19,27 @@ if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
     signal.signal(signal.SIGHUP, lambda *_: None)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share an engine or a toolchain go to one worker, in order."""
+    for item in items:
+        if item.path.parent.name != "integration":
+            continue
+        params = item.callspec.params if hasattr(item, "callspec") else {}
+        if "second_engine" in item.fixturenames or params.get("fault") == "restart":
+            group = "remote"
+        elif "docker_engine" in item.fixturenames or params.get("runner") == "docker":
+            group = "docker"
+        else:
+            group = "local"
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(scope="session")
-def cache_dir(tmp_path_factory):
-    """Toolchains and downloads for the whole session; UCXX_BUILD_TEST_CACHE keeps them longer."""
+def cache_dir(tmp_path_factory, worker_id):
+    """A worker's toolchains and downloads; UCXX_BUILD_TEST_CACHE keeps them for the next run."""
     kept = os.environ.get("UCXX_BUILD_TEST_CACHE")
-    folder = Path(kept) if kept else tmp_path_factory.mktemp("cache")
+    folder = Path(kept, worker_id) if kept else tmp_path_factory.mktemp("cache")
     folder.mkdir(parents=True, exist_ok=True)
     yield folder
     if not kept:

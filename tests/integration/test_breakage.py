@@ -53,13 +53,13 @@ def abort(project):
 
 def memory(project):
     before_all(project, PURE, "python -c 'print(len(b\"x\" * 10**9))'")
-    return ["wheel_distributed_ucxx", "--runner", "docker", "--memory", "200M"], "memory"
+    return ["wheel_distributed_ucxx", "--memory", "200M"], "memory"
 
 
 def timeout(project):
     before_all(project, "ci/test_wheel_ucxx.sh", "python -c 'import signal; signal.pause()'")
     project.settings("phases.test_wheel_ucxx.timeout = 4")
-    return ["test_wheel_ucxx", "--runner", "docker"], "pause"
+    return ["test_wheel_ucxx"], "pause"
 
 
 def failed_test(project):
@@ -82,26 +82,17 @@ def unknown(project):
     return ["wheel_distributed_ucxx"], "something odd"
 
 
+LOCAL = [compiler, cmake, solver, network, abort, failed_test, missing_command, unknown]
+
+
 @pytest.mark.parametrize(
-    "breakage",
-    [
-        compiler,
-        cmake,
-        solver,
-        network,
-        abort,
-        memory,
-        timeout,
-        failed_test,
-        missing_command,
-        unknown,
-    ],
+    ("breakage", "runner"),
+    [*((breakage, "local") for breakage in LOCAL), (memory, "docker"), (timeout, "docker")],
+    indirect=["runner"],
 )
-def test_the_cause_is_named_and_the_command_repeats_it(request, tmp_path, cache_dir, breakage):
-    project = Project.sample(tmp_path, cache=cache_dir, runner="local")
+def test_the_cause_is_named_and_the_command_repeats_it(tmp_path, cache_dir, breakage, runner):
+    project = Project.sample(tmp_path, cache=cache_dir, runner=runner)
     (phase, *flags), detail = breakage(project)
-    if "docker" in flags:
-        request.getfixturevalue("docker_engine")
     kind = {"failed_test": "test"}.get(breakage.__name__, breakage.__name__.replace("_", "-"))
 
     first = project.run(phase, *flags, code=None)

@@ -124,14 +124,19 @@ def assert_sound(project, source_before, phases):
             assert all(holds(file.path, file.sha256) for file in files)
 
 
-@pytest.mark.parametrize("seed", range(FIRST, FIRST + ROUNDS))
-def test_a_fault_leaves_nothing_behind_and_the_next_run_succeeds(
-    request, tmp_path, cache_dir, seed
-):
+def draw(seed):
     fault, runner = FAULTS[seed % len(FAULTS)], RUNNERS[seed % len(RUNNERS)]
-    runner = (
-        "docker" if fault == "restart" else "local" if SAMPLE and runner == "inplace" else runner
-    )
+    if fault == "restart":
+        return seed, fault, "docker"
+    return seed, fault, "local" if SAMPLE and runner == "inplace" else runner
+
+
+@pytest.mark.parametrize(
+    ("seed", "fault", "runner"), [draw(seed) for seed in range(FIRST, FIRST + ROUNDS)]
+)
+def test_a_fault_leaves_nothing_behind_and_the_next_run_succeeds(
+    request, tmp_path, cache_dir, seed, fault, runner
+):
     client = request.getfixturevalue("docker_engine").client if runner == "docker" else None
     project = (Project.sample if SAMPLE else Project.quick)(tmp_path, runner=runner)
     if runner == "local":

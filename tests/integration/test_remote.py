@@ -13,12 +13,17 @@ def on(project, *engines):
 
 def test_the_sample_builds_on_an_engine_that_cannot_see_it(tmp_path, second_engine):
     second_engine.start()
+    client = second_engine.client()
+
+    def volumes():
+        return {volume["Name"] for volume in client.volumes()["Volumes"] or []}
+
+    others = volumes()
     project = on(Project.sample(tmp_path, runner="auto"), second_engine)
     project.run("build")
     assert project.statuses() == dict.fromkeys(BUILDS, "built")
     assert f"on {second_engine.url}" in project.log("conda_cpp")
 
-    client = second_engine.client()
     bind = docker.types.Mount("/x", str(project.source), type="bind")
     with pytest.raises(docker.errors.APIError, match="does not exist"):
         image = project.manifest("conda_cpp")["image"]["id"]
@@ -28,9 +33,9 @@ def test_the_sample_builds_on_an_engine_that_cannot_see_it(tmp_path, second_engi
     project.run("wheel_libucxx", "--force")
     compiles = project.report()["wheel_libucxx"]["compiler_cache"]
     assert compiles["hits"] == compiles["requests"]
-    assert client.volumes()["Volumes"]
+    assert volumes() > others
     project.bare("clean", "--all", "--cache-dir", project.cache)
-    assert not client.volumes()["Volumes"]
+    assert volumes() == others
 
 
 def test_a_lost_engine_fails_its_job_and_the_rest_go_on(tmp_path, second_engine, docker_engine):
