@@ -11,8 +11,10 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from ucxx_build.errors import refuse
 from ucxx_build.plan.clones import SAMPLE_COMMIT, copy_sample
 from ucxx_build.plan.folders import work_root
+from ucxx_build.plan.load import usable_settings
 from ucxx_build.plan.network import CA_VARIABLES, PROXIES
 from ucxx_build.plan.phases import all_phases, phase_names
 from ucxx_build.run.runners.container import LANE_LABEL, lane_id
@@ -77,6 +79,12 @@ def base_env():
         "PYTHONPATH": str(ROOT),
         "LANG": "C.UTF-8",
     }
+
+
+def load_settings(flags, environ):
+    settings, problems = usable_settings(flags, environ)
+    refuse(problems)
+    return settings
 
 
 def wait_for(condition, seconds=120):

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from support import load_settings
 from ucxx_build.errors import UsageError
 from ucxx_build.images import bump, calls, selection
 from ucxx_build.images.table import releases
-from ucxx_build.plan.load import load_settings
 from ucxx_build.plan.settings import Settings
 
 

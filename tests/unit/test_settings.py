@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from support import load_settings
 from ucxx_build.errors import UsageError
-from ucxx_build.plan.load import load_settings
 from ucxx_build.plan.options import TableReader, options_of
 from ucxx_build.plan.settings import Matrix, Settings
 

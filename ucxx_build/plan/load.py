@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ucxx_build.errors import UsageError, refuse, suggest
+from ucxx_build.errors import UsageError, suggest
 from ucxx_build.limits import SETTINGS_BYTES
 from ucxx_build.plan.folders import default_cache_dir
 from ucxx_build.plan.options import TableReader, options_of
@@ -24,17 +24,10 @@ def flag_name(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def load_settings(flags: Mapping[str, object], environ: Mapping[str, str]) -> Settings:
-    """Raises one UsageError with every problem, each under its flag, variable or key."""
-    settings, problems = usable_settings(flags, environ)
-    refuse(problems)
-    return settings
-
-
 def usable_settings(
     flags: Mapping[str, object], environ: Mapping[str, str]
 ) -> tuple[Settings, list[str]]:
-    """The settings less those that are wrong, and what is wrong with these."""
+    """The settings less those that are wrong, and each problem under its flag, variable or key."""
     reader = TableReader(Path.cwd())
     values: dict[str, Any] = {}
     origins = {}
