@@ -14,7 +14,7 @@ import time
 import pytest
 
 from support import ARCH, Project, containers_of, processes_with, snapshot, wait_for
-from ucxx_build.files import PARTIAL, holds
+from ucxx_build.files import PARTIAL, holds, remove_tree
 from ucxx_build.packages.manifest import read_manifest
 from ucxx_build.packages.read import read_package
 
@@ -139,10 +139,9 @@ def test_a_fault_leaves_nothing_behind_and_the_next_run_succeeds(
 ):
     client = request.getfixturevalue("docker_engine").client if runner == "docker" else None
     project = (Project.sample if SAMPLE else Project.quick)(tmp_path, runner=runner)
-    if runner == "local":
+    request.addfinalizer(lambda: remove_tree(tmp_path / "cache"))
+    if runner == "local" and fault != "full disk":  # Shared lanes are too large for a small disk.
         project.cache = cache_dir
-        if fault == "full disk":  # The shared cache is too large to move to a small disk.
-            project.runner, project.cache = "inplace", tmp_path / "cache"
     if fault == "restart":
         engine = request.getfixturevalue("second_engine")
         engine.start()
