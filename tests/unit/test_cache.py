@@ -37,6 +37,13 @@ def test_what_runs_after_an_edit_and_why(built):
     assert built.report()["conda_python"]["reason"] == "libucxx was rebuilt"
 
 
+@pytest.mark.parametrize("task", ["plan", "build"])
+def test_a_newline_in_a_changed_file_name_stays_in_its_row(built, task):
+    built.write("cpp/src/two\nlines.cpp", "new")
+    rows = [row for row in built.run(task).out.splitlines() if row.startswith("conda_cpp:")]
+    assert rows[-1].endswith("cpp/src/two\\nlines.cpp was added")
+
+
 def test_a_file_outside_the_key_is_outside_the_copy(project):
     project.script("conda_cpp", "cat python/ucxx/ucxx/core.py")
     assert "No such file" in project.run("conda_cpp", code=1).text

@@ -108,11 +108,12 @@ def progress(title: str, total: int | None = None) -> Iterator[Callable[[int], N
 
 
 def table(rows: list[list[str]]) -> str:
-    """Aligned columns. Cells may be painted."""
+    """Aligned columns, one line for each row. Cells may be painted."""
 
     def width(cell: str) -> int:
         return len(cell.split("m", 1)[1]) - 4 if cell.startswith("\x1b") else len(cell)
 
+    rows = [[cell.replace("\n", "\\n") for cell in row] for row in rows]
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
     return "\n".join(
         "  ".join(

@@ -99,7 +99,7 @@ def _closing_table(results: Sequence[Result]) -> str:
         status = paint(_status(result), COLOURS[result.status])
         seconds = f"{result.seconds:.1f} s" if result.log else ""
         hits = "{}/{}".format(*result.compiles) if result.compiles else ""
-        rows.append([result.job.id, status, seconds, hits, result.reason.replace("\n", "\\n")])
+        rows.append([result.job.id, status, seconds, hits, result.reason])
     header, *lines = console.table(rows).split("\n")
     shown = [paint(header, "bold")]
     for result, line in zip(results, lines, strict=True):
