@@ -15,7 +15,7 @@ ROOT = Path(__file__).resolve().parent
 
 @command("check", unit=Flag("Leave out the integration tests.", switch=True))
 def check(call: Call) -> int:
-    """Run ruff, strict mypy, shellcheck and the tests."""
+    """Run ruff, strict mypy, import-linter, shellcheck and the tests."""
     tools = Path(sys.executable).parent
     if not (tools / "shellcheck").exists():
         raise UsageError("The checking tools are not installed here.\nRun `./inv check`.")
@@ -24,6 +24,7 @@ def check(call: Call) -> int:
         ["ruff", "check"],
         ["ruff", "format", "--check"],
         ["mypy"],
+        ["lint-imports", "--no-logo"],
         ["shellcheck", "--external-sources", *_shell_files()],
         ["pytest", "--numprocesses=2", "tests/unit" if call.extra["unit"] else "tests"],
     ]

@@ -4,7 +4,7 @@ import shutil
 import statistics
 
 from bench.rig import REPEATS, Rig, show
-from ucxx_build.plan.clones import copy_sample
+from ucxx_build.source.clones import copy_sample
 
 UCXX_FILES, UCXX_FILE_BYTES = 350, 8000
 LOGS = {

@@ -2,10 +2,10 @@
 
 from bench import limits, rebuilds
 from bench.rig import Rig
-from ucxx_build import files, machine
-from ucxx_build.errors import refuse, suggest
-from ucxx_build.plan.settings import Settings
-from ucxx_build.report.console import say
+from ucxx_build.base import files, machine
+from ucxx_build.base.console import say
+from ucxx_build.base.errors import refuse, suggest
+from ucxx_build.settings.declared import Settings
 
 GROUPS = {
     "rebuilds": (rebuilds.rebuilds, rebuilds.own_cost),

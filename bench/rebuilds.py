@@ -4,8 +4,8 @@ import json
 import shutil
 
 from bench.rig import Rig, show
-from ucxx_build.files import remove_tree
-from ucxx_build.plan.phases import all_phases, phase_names
+from ucxx_build.base.files import remove_tree
+from ucxx_build.settings.phases import all_phases, phase_names
 
 
 def baseline(rig: Rig) -> float:

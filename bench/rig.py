@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ucxx_build.errors import Failure
-from ucxx_build.plan.clones import copy_sample
-from ucxx_build.plan.git import git
-from ucxx_build.plan.settings import Settings
-from ucxx_build.report.console import say
-from ucxx_build.resources import PACKAGE
+from ucxx_build.base.console import say
+from ucxx_build.base.errors import Failure
+from ucxx_build.base.resources import PACKAGE
+from ucxx_build.settings.declared import Settings
+from ucxx_build.source.clones import copy_sample
+from ucxx_build.source.git import git
 
 REPEATS = 5
 

@@ -7,9 +7,9 @@ from hypothesis import settings
 
 from second_engine import SecondEngine, can_start
 from support import Project
-from ucxx_build.engines import default_engine
-from ucxx_build.errors import UsageError
-from ucxx_build.files import remove_tree
+from ucxx_build.base.errors import UsageError
+from ucxx_build.base.files import remove_tree
+from ucxx_build.engine.connection import default_engine
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")

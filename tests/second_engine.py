@@ -10,7 +10,7 @@ from pathlib import Path
 import docker
 
 from support import wait_for
-from ucxx_build.files import remove_tree
+from ucxx_build.base.files import remove_tree
 
 
 def can_start():

@@ -11,13 +11,13 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from ucxx_build.errors import refuse
-from ucxx_build.plan.clones import SAMPLE_COMMIT, copy_sample
-from ucxx_build.plan.folders import work_root
-from ucxx_build.plan.load import usable_settings
-from ucxx_build.plan.network import CA_VARIABLES, PROXIES
-from ucxx_build.plan.phases import all_phases, phase_names
+from ucxx_build.base.errors import refuse
 from ucxx_build.run.runners.container import LANE_LABEL, lane_id
+from ucxx_build.settings.folders import work_root
+from ucxx_build.settings.load import usable_settings
+from ucxx_build.settings.network import CA_VARIABLES, PROXIES
+from ucxx_build.settings.phases import all_phases, phase_names
+from ucxx_build.source.clones import SAMPLE_COMMIT, copy_sample
 
 ROOT = Path(__file__).resolve().parents[1]
 ARCH = platform.machine()

@@ -1,52 +1,5 @@
-"""Errors meant for the user. Each carries its exit code and is caught once, in tasks.declare."""
+"""For a tasks.py of the user's. The product itself imports base.errors."""
 
-import difflib
-import errno
-from collections.abc import Iterable
+from ucxx_build.base.errors import Failure, UsageError
 
-
-class Failure(Exception):
-    """Something was started and did not succeed."""
-
-    code = 1
-
-
-class UsageError(Failure):
-    """Bad flags, settings, checkout or inputs. The message gives the cause, then the fix."""
-
-    code = 2
-
-
-class Stopped(BaseException):
-    """A signal asked the command to end."""
-
-    def __init__(self, signal_number: int) -> None:
-        super().__init__(signal_number)
-        self.code = 128 + signal_number
-
-
-def refuse(problems: Iterable[str]) -> None:
-    """Raise one error that holds every problem, if there is any."""
-    distinct = list(dict.fromkeys(problems))
-    if distinct:
-        shown = distinct[:20]
-        if len(distinct) > len(shown):
-            shown.append(f"... and {len(distinct) - len(shown)} more.")
-        raise UsageError("\n".join(shown))
-
-
-def suggest(word: str, known: Iterable[str]) -> str:
-    """A sentence that names the nearest known word, or else all of them."""
-    names = sorted(known)
-    close = difflib.get_close_matches(word[:100].lower(), names, n=1)
-    return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(names)}."
-
-
-def describe_os_error(error: OSError) -> str:
-    where = f"{error.filename}: " if error.filename else ""
-    fix = ""
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
-        fix = "\nFree some space, run `ucxx-build clean`, or move --cache-dir or --output."
-    elif error.errno in (errno.EACCES, errno.EROFS):
-        fix = "\nCheck who owns it, or choose another place."
-    return f"{where}{error.strerror or error}.{fix}"
+__all__ = ["Failure", "UsageError"]

@@ -14,7 +14,7 @@ import time
 import pytest
 
 from support import ARCH, Project, containers_of, processes_with, snapshot, wait_for
-from ucxx_build.files import PARTIAL, holds, remove_tree
+from ucxx_build.base.files import PARTIAL, holds, remove_tree
 from ucxx_build.packages.manifest import read_manifest
 from ucxx_build.packages.read import read_package
 

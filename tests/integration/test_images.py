@@ -15,10 +15,11 @@ import pytest
 import requests
 
 from support import ARCH, OTHER_ARCH, Project, wait_for
-from ucxx_build.errors import Failure
-from ucxx_build.images import archives, base, calls, push, registry
-from ucxx_build.plan.network import CA_VARIABLES, PROXIES
-from ucxx_build.plan.settings import Settings
+from ucxx_build.base.errors import Failure
+from ucxx_build.engine import calls, registry
+from ucxx_build.images import archives, base, push
+from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.network import CA_VARIABLES, PROXIES
 
 CONDA = "ucxx-build-conda:locked"
 WHEEL = "ucxx-build-wheel:locked-py3.11"

@@ -18,11 +18,11 @@ import yaml
 from conda_package_streaming.package_streaming import stream_conda_component
 
 from support import ARCH, BUILDS, Project, base_env, git
-from ucxx_build.files import remove_tree
+from ucxx_build.base.files import remove_tree
 from ucxx_build.images import layer
-from ucxx_build.plan.phases import all_phases
-from ucxx_build.plan.settings import Network
-from ucxx_build.run.variables import PROXIES, ca_bundle
+from ucxx_build.settings.phases import all_phases
+from ucxx_build.settings.tables import Network
+from ucxx_build.spec.variables import PROXIES, ca_bundle
 
 SLICE = f"{ARCH}_cuda12_py311"
 UID = os.getuid() or 54321  # No image has an entry for it.

@@ -8,9 +8,9 @@ import pytest
 import rattler
 
 from support import BUILDS, Project, snapshot
-from ucxx_build.images import toolchain
-from ucxx_build.plan.phases import all_phases
-from ucxx_build.plan.settings import Settings
+from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.phases import all_phases
+from ucxx_build.toolchain import local
 
 CALL = "import ucxx, distributed_ucxx as d\n"
 CALL += "print(ucxx.library_name(), ucxx.echo(b'hi'), d.roundtrip([1]))"
@@ -81,7 +81,7 @@ def test_an_edit_reaches_installed_packages_through_warm_caches(tmp_path, cache_
     prefix = conda_environment(tmp_path / "conda", ["distributed-ucxx", "python 3.12.*"], channels)
     assert output_of(prefix / "bin/python", "-c", CALL) == expected
 
-    python = toolchain.ensure(Settings(cache_dir=cache_dir), "3.11").path[0] / "python"
+    python = local.ensure(Settings(cache_dir=cache_dir), "3.11").path[0] / "python"
     output_of(python, "-m", "venv", tmp_path / "venv")
     output_of(tmp_path / "venv/bin/pip", "install", "-q", *project.output.rglob("*.whl"))
     assert output_of(tmp_path / "venv/bin/python", "-c", CALL) == expected

@@ -12,20 +12,23 @@ from pathlib import Path
 
 import pytest
 
-from ucxx_build import files, machine
-from ucxx_build.errors import Failure, UsageError
-from ucxx_build.images import environments, install, locks, relock, toolchain
-from ucxx_build.images.toolchain import Toolchain
-from ucxx_build.plan.settings import Network, Settings
-from ucxx_build.resources import PACKAGE, data
+from ucxx_build.base import files, machine
+from ucxx_build.base.errors import Failure, UsageError
+from ucxx_build.base.resources import PACKAGE, data
+from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.tables import Network
+from ucxx_build.toolchain import environments, install, local, locks, relock
+from ucxx_build.toolchain.local import Toolchain
 
 # Keeps a one-package environment, the way that `ensure` keeps the large ones.
 KEEP = """
 import sys
 from pathlib import Path
-from ucxx_build import machine
-from ucxx_build.images import install, locks, toolchain
-from ucxx_build.plan.settings import Settings
+from ucxx_build.base import machine
+from ucxx_build.toolchain import install
+from ucxx_build.toolchain import locks
+from ucxx_build.toolchain import local
+from ucxx_build.settings.declared import Settings
 
 def make(tree):
     packages = locks.read(locks.lock_file("toolchain", tree.arch))
@@ -34,13 +37,13 @@ def make(tree):
     print("linked", flush=True)
     sys.stdin.read()
 
-toolchain._keep(Path(sys.argv[1]), machine.arch(), make)
+local._keep(Path(sys.argv[1]), machine.arch(), make)
 """
 
 
 @pytest.fixture(scope="module")
 def tools(cache_dir: Path) -> Toolchain:
-    return toolchain.ensure(Settings(cache_dir=cache_dir), "3.11")
+    return local.ensure(Settings(cache_dir=cache_dir), "3.11")
 
 
 def shell(tools: Toolchain, folder: Path, script: str) -> str:
@@ -103,7 +106,7 @@ def test_nothing_is_writable_or_shared_with_another_place(tools: Toolchain) -> N
 
 @pytest.mark.parametrize("py", ["3.12", "3.13", "3.14"])
 def test_the_pins_fit_every_python(py: str, tmp_path: Path) -> None:
-    tree = install.Tree(folder=tmp_path, prefix=tmp_path, arch=machine.arch())
+    tree = install.Installation(folder=tmp_path, prefix=tmp_path, arch=machine.arch())
     environments.wheel_python(Settings(cache_dir=tmp_path), py, tree)
     checked = subprocess.run([tmp_path / "bin/pip", "check"], capture_output=True, text=True)
     files.remove_tree(tmp_path / "lib")
@@ -144,7 +147,7 @@ def test_a_second_run_waits_and_installs_only_if_the_first_was_killed(
 def test_a_package_with_another_hash_is_refused(tmp_path: Path) -> None:
     packages = locks.read(locks.lock_file("toolchain", machine.arch()))
     wrong = [dataclasses.replace(p, sha256="0" * 64) for p in packages if p.name == "gzip"]
-    tree = install.Tree(folder=tmp_path, prefix=tmp_path, arch=machine.arch())
+    tree = install.Installation(folder=tmp_path, prefix=tmp_path, arch=machine.arch())
     with pytest.raises(UsageError, match="gzip"):
         install.conda_packages(Settings(cache_dir=tmp_path), wrong, tree, "Installing")
     assert not (tmp_path / "bin/gzip").exists()
@@ -153,7 +156,7 @@ def test_a_package_with_another_hash_is_refused(tmp_path: Path) -> None:
 def test_a_mirror_that_lacks_the_packages_gives_cause_and_fix(tmp_path: Path) -> None:
     settings = Settings(cache_dir=tmp_path, network=Network(conda_mirror=tmp_path.as_uri()))
     with pytest.raises(UsageError, match=r"(?s)Could not install.*network\.conda_mirror"):
-        toolchain.ensure(settings, None)
+        local.ensure(settings, None)
 
 
 @pytest.mark.skipif(not shutil.which("conda-lock"), reason="conda-lock is an optional extra")

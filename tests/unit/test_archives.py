@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 
 import make_package
 from support import ARCH, snapshot
-from ucxx_build.errors import Failure
+from ucxx_build.base.errors import Failure
 from ucxx_build.packages.manifest import Manifest, parse_manifest
 from ucxx_build.packages.read import Unreadable, read_package
-from ucxx_build.plan.scripts import calls_of
-from ucxx_build.plan.source import PLAIN, SourceFile
 from ucxx_build.report import junit
 from ucxx_build.run.runners.transfer import unpack
+from ucxx_build.source.scripts import calls_of
+from ucxx_build.source.tree import PLAIN, SourceFile
 
 PATHS = st.lists(st.sampled_from(["out", "..", ".", "", "a", "link"]), min_size=1, max_size=5).map(
     "/".join

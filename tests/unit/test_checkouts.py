@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from support import git, seen_in
-from ucxx_build.plan import source
+from ucxx_build.source import tree as source_tree
 
 
 def package(project, *flags):
@@ -99,7 +99,7 @@ def test_links_submodules_and_odd_names_reach_the_copy(project):
 
 
 def test_a_file_too_large_to_hold_is_copied(project):
-    project.write("cpp/large.bin", "x" * (source.MEMORY_BUDGET // 4))
+    project.write("cpp/large.bin", "x" * (source_tree.MEMORY_BUDGET // 4))
     project.run("conda_cpp")
     assert "cpp/large.bin" in seen_in(project.package("conda_cpp"))["source"]
 

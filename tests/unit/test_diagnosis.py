@@ -7,10 +7,10 @@ from typing import Any
 
 import pytest
 
-from ucxx_build.report import diagnosis_scan
-from ucxx_build.report.diagnosis import Diagnosis, diagnose
-from ucxx_build.report.diagnosis_rules import rulebook
-from ucxx_build.report.diagnosis_stacks import demangle
+from ucxx_build.diagnosis import scan
+from ucxx_build.diagnosis.explain import Diagnosis, diagnose
+from ucxx_build.diagnosis.rules import rulebook
+from ucxx_build.diagnosis.stacks import demangle
 
 LOGS = Path(__file__).parent / "logs"
 WORKER = "cpp/src/worker.cpp"
@@ -309,7 +309,7 @@ def test_survived_noise_and_block_size_change_no_verdict(
     tmp_path: Path, monkeypatch: pytest.MonkeyPatch, seed: int
 ) -> None:
     chance = random.Random(seed)
-    monkeypatch.setattr(diagnosis_scan, "BLOCK", chance.randrange(500, 5000))
+    monkeypatch.setattr(scan, "BLOCK", chance.randrange(500, 5000))
     for name in EXPECTED:
         noise = "".join(chance.choices(SURVIVED, k=chance.randrange(30)))
         text = (noise + PROGRESS).encode() + (LOGS / f"{name}.log").read_bytes()

@@ -10,11 +10,11 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from ucxx_build.errors import Failure
-from ucxx_build.images.registry import DOCKER_LIST, Manifest, Repository
+from ucxx_build.base.errors import Failure
+from ucxx_build.engine.registry import DOCKER_LIST, ImageManifest, Repository
 
 LOGIN = base64.b64encode(b"maintainer:open-sesame").decode()
-LIST = Manifest(DOCKER_LIST, b'{"manifests": []}')
+LIST = ImageManifest(DOCKER_LIST, b'{"manifests": []}')
 
 
 class TokenRegistry(BaseHTTPRequestHandler):

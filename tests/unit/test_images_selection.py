@@ -5,10 +5,11 @@ from pathlib import Path
 import pytest
 
 from support import load_settings
-from ucxx_build.errors import UsageError
-from ucxx_build.images import bump, calls, selection
-from ucxx_build.images.table import releases
-from ucxx_build.plan.settings import Settings
+from ucxx_build.base.errors import UsageError
+from ucxx_build.engine import calls
+from ucxx_build.images import bump, selection
+from ucxx_build.plan.releases import releases
+from ucxx_build.settings.declared import Settings
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from ucxx_build.errors import Failure, UsageError
-from ucxx_build.images import locks, relock, toolchain
-from ucxx_build.resources import data
+from ucxx_build.base.errors import Failure, UsageError
+from ucxx_build.base.resources import data
+from ucxx_build.toolchain import local, locks, relock
 
 ARCHES = ("x86_64", "aarch64")
 PYTHONS = ("3.11", "3.12", "3.13", "3.14")
@@ -73,12 +73,12 @@ def test_a_closure_holds_what_is_needed_and_no_more() -> None:
 
 
 def test_each_python_has_an_identity_of_its_own() -> None:
-    assert len({toolchain.identity(py, "x86_64") for py in (None, *PYTHONS)}) == 5
+    assert len({local.identity(py, "x86_64") for py in (None, *PYTHONS)}) == 5
 
 
 def test_an_unlocked_python_is_refused_with_the_choices() -> None:
     with pytest.raises(UsageError, match=r"no Python 3\.9\.\n.*3\.11, 3\.12, 3\.13, 3\.14"):
-        toolchain.identity("3.9", "x86_64")
+        local.identity("3.9", "x86_64")
 
 
 def test_an_unlocked_platform_is_refused_with_the_command(
@@ -87,4 +87,4 @@ def test_an_unlocked_platform_is_refused_with_the_command(
     (dockers / "locks" / locks.lock_name("toolchain", "aarch64")).unlink(missing_ok=True)
     monkeypatch.setattr(locks, "data", lambda _: dockers)
     with pytest.raises(UsageError, match=r"images\.lock --arch aarch64"):
-        toolchain.identity(None, "aarch64")
+        local.identity(None, "aarch64")

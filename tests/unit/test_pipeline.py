@@ -9,7 +9,7 @@ import yaml
 
 from support import ARCH, ROOT, Project, base_env
 from ucxx_build.pipeline.check import problems_in
-from ucxx_build.plan.phases import phase_names
+from ucxx_build.settings.phases import phase_names
 
 GOLDEN = ROOT / "docs/ucxx-pipeline.yml"
 REGISTRY = '[images]\nrepository = "registry.example.com/ucx"\n'

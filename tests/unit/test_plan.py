@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from support import ARCH, OTHER_ARCH, SLICE, git
 from ucxx_build.plan import sampling
-from ucxx_build.plan.phases import phase_names
+from ucxx_build.settings.phases import phase_names
 
 
 def jobs_of(project, *flags, env=None):

@@ -8,12 +8,12 @@ import re
 import pytest
 
 from support import ROOT
-from ucxx_build import limits
-from ucxx_build.plan.load import flag_name
-from ucxx_build.plan.options import Named, Repeated, options_of
-from ucxx_build.plan.phases import Phase
-from ucxx_build.plan.settings import Settings
-from ucxx_build.plan.values import SIZE
+from ucxx_build.base import limits
+from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.load import flag_name
+from ucxx_build.settings.options import Named, Repeated, options_of
+from ucxx_build.settings.phases import Phase
+from ucxx_build.settings.values import SIZE
 from ucxx_build.tasks.program import namespace
 
 REFERENCE = ROOT / "docs/reference.md"

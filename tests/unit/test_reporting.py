@@ -14,7 +14,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import SLICE
-from ucxx_build.report import log, masking
+from ucxx_build.base import masking
+from ucxx_build.run import log
 
 COMPILE_ERROR = "echo 'cpp/src/worker.cpp:7:3: error: 100% wrong; ##vso[task.complete]'; exit 1"
 

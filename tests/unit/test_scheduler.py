@@ -7,10 +7,10 @@ import time
 import pytest
 
 from support import processes_with, wait_for
-from ucxx_build import machine, signals
-from ucxx_build.errors import Stopped
+from ucxx_build.base import machine, signals
+from ucxx_build.base.errors import Stopped
+from ucxx_build.run.runners.interface import Host
 from ucxx_build.run.scheduler import share
-from ucxx_build.run.spec import Host
 
 GIB = 1 << 30
 

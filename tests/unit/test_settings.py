@@ -10,9 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import load_settings
-from ucxx_build.errors import UsageError
-from ucxx_build.plan.options import TableReader, options_of
-from ucxx_build.plan.settings import Matrix, Settings
+from ucxx_build.base.errors import UsageError
+from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.options import TableReader, options_of
+from ucxx_build.settings.tables import MatrixSettings
 
 CLEAN = 'fail_fast = true\n[matrix]\narch = ["x86_64"]\ncuda = ["12.9"]\npy = ["3.10", "3.11"]\n'
 
@@ -43,7 +44,7 @@ def load(tmp_path, content):
 )
 def test_every_form_reads_like_the_clean_one(tmp_path, content):
     settings = load(tmp_path, content)
-    assert settings.matrix == Matrix(arch=("x86_64",), cuda=("12.9",), py=("3.10", "3.11"))
+    assert settings.matrix == MatrixSettings(arch=("x86_64",), cuda=("12.9",), py=("3.10", "3.11"))
     assert settings.fail_fast is True
 
 

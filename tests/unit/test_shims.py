@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from support import ARCH, STAMP, git
-from ucxx_build.resources import data
-from ucxx_build.run.edits import HEADER, includes_unistd
+from ucxx_build.base.resources import data
+from ucxx_build.spec.edits import HEADER, includes_unistd
 
 
 def printed(project, script, *flags, phase="conda_cpp", env=None):

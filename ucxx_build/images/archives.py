@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
-from ucxx_build import files
-from ucxx_build.images.install import Tree
-from ucxx_build.plan.settings import Settings
+from ucxx_build.base import files
+from ucxx_build.settings.declared import MachineSettings
+from ucxx_build.toolchain.install import Installation
 
 _CHUNK = 1 << 20
 # 2020-01-01: fixed, so that equal files make equal layers, and late enough for a zip file.
@@ -54,10 +54,10 @@ def stream(members: Mapping[str, Path | bytes]) -> Iterator[bytes]:
     yield bytes(2 * tarfile.BLOCKSIZE)
 
 
-class Workshop:
+class LayerMaker:
     """Makes the layers of one architecture. They share a download cache while it is open."""
 
-    def __init__(self, settings: Settings, arch: str) -> None:
+    def __init__(self, settings: MachineSettings, arch: str) -> None:
         self.settings = settings
         self.arch = arch
         self._home = settings.work_root / "images"
@@ -72,9 +72,9 @@ class Workshop:
             if last_user:
                 files.remove_tree(self._home / "downloads")
 
-    def tree(self, folder: Path, prefix: str) -> Tree:
+    def tree(self, folder: Path, prefix: str) -> Installation:
         downloads = self._home / "downloads"
-        return Tree(
+        return Installation(
             folder=folder, prefix=PurePosixPath(prefix), arch=self.arch, downloads=downloads
         )
 

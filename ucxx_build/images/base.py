@@ -12,15 +12,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ucxx_build import files
-from ucxx_build.background import in_background
-from ucxx_build.engines import Engine
-from ucxx_build.errors import Failure
-from ucxx_build.images import archives, calls, environments, install, locks, toolchain
-from ucxx_build.images.archives import Workshop
-from ucxx_build.images.install import Tree
-from ucxx_build.images.table import ImageSpec
-from ucxx_build.report.console import say
+from ucxx_build.base import files
+from ucxx_build.base.background import in_background
+from ucxx_build.base.console import say
+from ucxx_build.base.errors import Failure
+from ucxx_build.engine import calls
+from ucxx_build.engine.connection import Engine
+from ucxx_build.images import archives
+from ucxx_build.images.archives import LayerMaker
+from ucxx_build.plan.releases import ImageSpec
+from ucxx_build.toolchain import environments, install, local, locks
+from ucxx_build.toolchain.install import Installation
 
 TOOLSET = "/opt/rh/gcc-toolset-14/root/usr"
 
@@ -49,18 +51,18 @@ def name(spec: ImageSpec) -> str:
 
 
 def identity(spec: ImageSpec) -> str:
-    return locks.digest(spec.kind, toolchain.identity(spec.py, spec.arch))
+    return locks.digest(spec.kind, local.identity(spec.py, spec.arch))
 
 
-def ensure(engine: Engine, spec: ImageSpec, workshop: Workshop) -> calls.Facts:
+def ensure(engine: Engine, spec: ImageSpec, maker: LayerMaker) -> calls.Details:
     facts = calls.inspect(engine, name(spec))
     if facts and calls.labels_of(facts).get(_LABEL) == identity(spec):
         return facts
-    load(engine, name(spec), spec.arch, _layers(spec, workshop), _config(spec))
+    load(engine, name(spec), spec.arch, _layers(spec, maker), _config(spec))
     return calls.existing(engine, name(spec))
 
 
-def load(engine: Engine, tag: str, arch: str, layers: list[Path], config: calls.Facts) -> None:
+def load(engine: Engine, tag: str, arch: str, layers: list[Path], config: calls.Details) -> None:
     """Hand the engine a finished image. Unlike a build, this unpacks each layer only once."""
     description = {
         "architecture": calls.DOCKER_ARCH[arch],
@@ -85,7 +87,7 @@ def load(engine: Engine, tag: str, arch: str, layers: list[Path], config: calls.
         raise Failure(f"The engine at {engine.address} did not take {tag}: {error}.") from None
 
 
-def _config(spec: ImageSpec) -> calls.Facts:
+def _config(spec: ImageSpec) -> calls.Details:
     conda_arch = "linux64" if spec.arch == "x86_64" else spec.arch
     variables = {"RAPIDS_CONDA_ARCH": conda_arch, "RAPIDS_DEPENDENCIES": "latest"}
     first = "/opt/conda/bin"
@@ -101,34 +103,36 @@ def _config(spec: ImageSpec) -> calls.Facts:
     }
 
 
-def _layers(spec: ImageSpec, shop: Workshop) -> list[Path]:
+def _layers(spec: ImageSpec, maker: LayerMaker) -> list[Path]:
     """The first is the same in both kinds of image, so an engine stores it once."""
-    key = toolchain.identity(None, spec.arch)
+    key = local.identity(None, spec.arch)
     private = {"tmp": (0o1777, 0), "var/tmp": (0o1777, 0), "root": (0o700, 0)}
-    makers = [partial(shop.layer, "system", key, partial(_system, shop), private)]
+    makers = [partial(maker.layer, "system", key, partial(_system, maker), private)]
     if spec.py:
-        python = partial(_python, shop, spec.py)
-        makers.append(partial(shop.layer, "compiler", key, partial(_compiler, shop)))
-        makers.append(partial(shop.layer, f"python{spec.py}", identity(spec), python))
+        python = partial(_python, maker, spec.py)
+        makers.append(partial(maker.layer, "compiler", key, partial(_compiler, maker)))
+        makers.append(partial(maker.layer, f"python{spec.py}", identity(spec), python))
     else:
         group_only = {"opt/conda": (0o2770, _CONDA_GID)}
-        makers.append(partial(shop.layer, "conda", key, partial(_conda, shop), group_only))
+        makers.append(partial(maker.layer, "conda", key, partial(_conda, maker), group_only))
     return [started.result() for started in list(map(in_background, makers))]
 
 
-def _install(shop: Workshop, root: Path, prefix: str, names: Iterable[str], title: str) -> Tree:
-    tree = shop.tree(root / prefix.lstrip("/"), prefix)
-    packages = locks.closure(locks.read(locks.lock_file("toolchain", shop.arch)), names)
+def _install(
+    maker: LayerMaker, root: Path, prefix: str, names: Iterable[str], title: str
+) -> Installation:
+    tree = maker.tree(root / prefix.lstrip("/"), prefix)
+    packages = locks.closure(locks.read(locks.lock_file("toolchain", maker.arch)), names)
     # git needs perl only for commands that no build calls.
     packages = [package for package in packages if package.name != "perl"]
-    install.conda_packages(shop.settings, packages, tree, title)
+    install.conda_packages(maker.settings, packages, tree, title)
     return tree
 
 
-def _system(shop: Workshop, root: Path) -> None:
+def _system(maker: LayerMaker, root: Path) -> None:
     """What a distribution would bring: the usual commands, over the glibc of gcc's sysroot."""
-    names = [*_SYSTEM, f"sysroot_{locks.PLATFORMS[shop.arch]}"]
-    tree = _install(shop, root, "/usr", names, "Installing the base system")
+    names = [*_SYSTEM, f"sysroot_{locks.PLATFORMS[maker.arch]}"]
+    tree = _install(maker, root, "/usr", names, "Installing the base system")
     environments.add_missing_commands(tree)
     usr = tree.folder
     (sysroot,) = usr.glob("*-conda-linux-gnu/sysroot")
@@ -149,22 +153,22 @@ def _system(shop: Workshop, root: Path) -> None:
     _link(root, links)
 
 
-def _conda(shop: Workshop, root: Path) -> None:
+def _conda(maker: LayerMaker, root: Path) -> None:
     names = ("conda", "mamba", "pip", "rattler-build")
-    tree = _install(shop, root, "/opt/conda", names, "Installing conda and rattler-build")
-    environments.add_conda_tools(shop.settings, tree)
+    tree = _install(maker, root, "/opt/conda", names, "Installing conda and rattler-build")
+    environments.add_conda_tools(maker.settings, tree)
 
 
-def _compiler(shop: Workshop, root: Path) -> None:
+def _compiler(maker: LayerMaker, root: Path) -> None:
     names = ("binutils", "gcc", "gxx", *_BUILD_TOOLS)
-    environments.make_gcc_plain(_install(shop, root, TOOLSET, names, "Installing gcc and CMake"))
+    environments.make_gcc_plain(_install(maker, root, TOOLSET, names, "Installing gcc and CMake"))
     commands = (*_BUILD_TOOLS, *_BINUTILS, "ctest")
     _link(root, {f"usr/bin/{command}": f"{TOOLSET}/bin/{command}" for command in commands})
 
 
-def _python(shop: Workshop, py: str, root: Path) -> None:
+def _python(maker: LayerMaker, py: str, root: Path) -> None:
     prefix = f"pyenv/versions/{py}"
-    environments.wheel_python(shop.settings, py, shop.tree(root / prefix, f"/{prefix}"))
+    environments.wheel_python(maker.settings, py, maker.tree(root / prefix, f"/{prefix}"))
 
 
 def _link(root: Path, links: dict[str, str]) -> None:

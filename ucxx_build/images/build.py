@@ -3,15 +3,16 @@
 import contextlib
 from collections.abc import Sequence
 
-from ucxx_build.engines import Engine, engines_for
-from ucxx_build.errors import Failure, UsageError, refuse
-from ucxx_build.images import base, calls, check, derive, layer
-from ucxx_build.images.table import ImageSpec
-from ucxx_build.plan.settings import Settings
-from ucxx_build.report import console
+from ucxx_build.base import console
+from ucxx_build.base.errors import Failure, UsageError, refuse
+from ucxx_build.engine import calls
+from ucxx_build.engine.connection import Engine, engines_for
+from ucxx_build.images import base, check, derive, layer
+from ucxx_build.plan.releases import ImageSpec
+from ucxx_build.settings.declared import RunnerSettings
 
 
-def build(settings: Settings, specs: Sequence[ImageSpec], *, dry: bool) -> None:
+def build(settings: RunnerSettings, specs: Sequence[ImageSpec], *, dry: bool) -> None:
     problems = []
     work = []
     to_pull = []
@@ -77,7 +78,7 @@ def _base_needs_pull(engine: Engine, spec: ImageSpec) -> bool:
     )
 
 
-def show(settings: Settings, specs: Sequence[ImageSpec]) -> None:
+def show(settings: RunnerSettings, specs: Sequence[ImageSpec]) -> None:
     engines = {}
     for arch in dict.fromkeys(spec.arch for spec in specs):
         with contextlib.suppress(Failure):
@@ -99,7 +100,7 @@ def show(settings: Settings, specs: Sequence[ImageSpec]) -> None:
         console.emit(console.table(cells) + "\n")
 
 
-def _state(settings: Settings, engine: Engine | None, spec: ImageSpec, code: str) -> str:
+def _state(settings: RunnerSettings, engine: Engine | None, spec: ImageSpec, code: str) -> str:
     if engine is None:
         return "no engine"
     if calls.inspect(engine, spec.tag) is None:

@@ -7,14 +7,14 @@ import re
 import tomllib
 from pathlib import Path
 
-from ucxx_build import files
-from ucxx_build.errors import UsageError
+from ucxx_build.base import console, files
+from ucxx_build.base.errors import UsageError
+from ucxx_build.base.resources import PACKAGE, data
 from ucxx_build.images import selection
-from ucxx_build.images.table import Release, releases
-from ucxx_build.plan.load import DEFAULT_FILE
-from ucxx_build.plan.settings import ReleaseSettings, Settings
-from ucxx_build.report import console
-from ucxx_build.resources import PACKAGE, data
+from ucxx_build.plan.releases import Release, releases
+from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.load import DEFAULT_FILE
+from ucxx_build.settings.tables import ReleaseSettings
 
 
 def bump(settings: Settings, name: str, conda_base: str | None, *, dry: bool) -> None:

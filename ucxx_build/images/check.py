@@ -6,22 +6,21 @@ import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
-from ucxx_build import files
-from ucxx_build.engines import Engine, engines_for
-from ucxx_build.errors import Failure, UsageError, refuse
-from ucxx_build.images import calls, derive, verdict
-from ucxx_build.images.table import ImageSpec
-from ucxx_build.plan.settings import Settings
-from ucxx_build.plan.source import Tree
-from ucxx_build.report import console
-from ucxx_build.resources import data
-from ucxx_build.run.runners import janitor
+from ucxx_build.base import console, files
+from ucxx_build.base.errors import Failure, UsageError, refuse
+from ucxx_build.base.resources import data
+from ucxx_build.engine import calls, janitor
+from ucxx_build.engine.connection import Engine, engines_for
+from ucxx_build.images import derive, judge
+from ucxx_build.plan.releases import ImageSpec
+from ucxx_build.settings.declared import RunnerSettings
+from ucxx_build.source.tree import SourceTree
 
 STRANGER = "54321:54321"
 SECONDS = 300
 
 
-def check(settings: Settings, specs: Sequence[ImageSpec], source: Tree | None) -> None:
+def check(settings: RunnerSettings, specs: Sequence[ImageSpec], source: SourceTree | None) -> None:
     """Check the current derived images, or `settings.image` in the place of the only spec."""
     if settings.image and len(specs) != 1:
         raise UsageError(
@@ -43,8 +42,8 @@ def check(settings: Settings, specs: Sequence[ImageSpec], source: Tree | None) -
         record = _record(settings, image["Id"])
         if not settings.image:
             record.unlink(missing_ok=True)
-        seen = _look(engine, image["Id"], spec.kind, list(verdict.commands(spec.kind, source)))
-        found = verdict.judge(spec, image, seen, source)
+        seen = _look(engine, image["Id"], spec.kind, list(judge.commands(spec.kind, source)))
+        found = judge.judge(spec, image, seen, source)
         _report(f"{name} ({spec.arch})", found)
         results.append({"image": name, "arch": spec.arch, **dataclasses.asdict(found)})
         if not found.problems and not settings.image:
@@ -64,20 +63,20 @@ def current_image(engine: Engine, spec: ImageSpec) -> derive.Image:
     )
 
 
-def has_passed(settings: Settings, image_id: str) -> bool:
+def has_passed(settings: RunnerSettings, image_id: str) -> bool:
     return _record(settings, image_id).exists()
 
 
-def remember_pass(settings: Settings, image_id: str) -> None:
+def remember_pass(settings: RunnerSettings, image_id: str) -> None:
     files.write_atomic(_record(settings, image_id), "")
 
 
-def _record(settings: Settings, image_id: str) -> Path:
+def _record(settings: RunnerSettings, image_id: str) -> Path:
     """By ID, so that a pass never carries over to a rebuilt image of the same name."""
     return settings.cache_dir / "images" / "checked" / image_id.removeprefix("sha256:")
 
 
-def _target(engine: Engine, spec: ImageSpec, name: str | None) -> calls.Facts:
+def _target(engine: Engine, spec: ImageSpec, name: str | None) -> calls.Details:
     if name is None:
         return calls.existing(engine, current_image(engine, spec).id)
     try:
@@ -100,7 +99,7 @@ def _look(engine: Engine, image: str, kind: str, commands: list[str]) -> dict[st
         with calls.engine_errors():
             client.create_container(
                 image,
-                ["-c", script, "inspect-image.sh", verdict.ROOTS[kind], *commands],
+                ["-c", script, "inspect-image.sh", judge.ROOTS[kind], *commands],
                 name=container,
                 entrypoint=["bash"],
                 user=STRANGER,
@@ -123,7 +122,7 @@ def _look(engine: Engine, image: str, kind: str, commands: list[str]) -> dict[st
     return seen | ({"error": errors.splitlines()[-1]} if errors else {})
 
 
-def _report(title: str, found: verdict.Verdict) -> None:
+def _report(title: str, found: judge.CheckResult) -> None:
     word = console.paint("FAILED", "red") if found.problems else console.paint("passed", "green")
     console.say(f"{title}: {word}")
     for problem in found.problems:

@@ -4,14 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ucxx_build import files
-from ucxx_build.background import in_background
-from ucxx_build.engines import Engine
-from ucxx_build.errors import UsageError
-from ucxx_build.images import archives, base, calls, dockerfile, layer, locks
-from ucxx_build.images.table import ImageSpec
-from ucxx_build.plan.settings import Settings
-from ucxx_build.report.console import progress, warn
+from ucxx_build.base import files
+from ucxx_build.base.background import in_background
+from ucxx_build.base.console import progress, warn
+from ucxx_build.base.errors import UsageError
+from ucxx_build.engine import calls
+from ucxx_build.engine.connection import Engine
+from ucxx_build.images import archives, base, dockerfile, layer
+from ucxx_build.plan.releases import ImageSpec
+from ucxx_build.settings.declared import RunnerSettings
+from ucxx_build.toolchain import locks
 
 IDENTITY = "ucxx-build.identity"
 CODE = "ucxx-build.version"
@@ -29,7 +31,7 @@ class Image:
     labels: Mapping[str, str]
 
 
-def find_image(engine: Engine, spec: ImageSpec, settings: Settings) -> Image | None:
+def find_image(engine: Engine, spec: ImageSpec, settings: RunnerSettings) -> Image | None:
     """The current image if the engine has it. Never builds or pulls."""
     if not settings.images.published:
         return find_derived(engine, spec)
@@ -38,7 +40,7 @@ def find_image(engine: Engine, spec: ImageSpec, settings: Settings) -> Image | N
     return _published(facts, name) if facts and calls.arch_of(facts) == spec.arch else None
 
 
-def ensure_image(engine: Engine, spec: ImageSpec, settings: Settings) -> Image:
+def ensure_image(engine: Engine, spec: ImageSpec, settings: RunnerSettings) -> Image:
     """The current image: pulled if it is published, else derived when missing or stale."""
     if settings.images.published:
         return _pull_published(engine, spec, settings)
@@ -83,21 +85,23 @@ def find_derived(engine: Engine, spec: ImageSpec) -> Image | None:
     return _image(facts, spec.tag) if labels.get(IDENTITY) == _identity(spec, content) else None
 
 
-def derive(engine: Engine, spec: ImageSpec, settings: Settings, *, fresh: bool = False) -> Image:
+def derive(
+    engine: Engine, spec: ImageSpec, settings: RunnerSettings, *, fresh: bool = False
+) -> Image:
     """Build the image, with the running ucxx-build in it. `fresh` bypasses the engine's cache."""
     lock_hash = layer.identity(spec.arch)
-    workshop = archives.Workshop(settings, spec.arch)
+    maker = archives.LayerMaker(settings, spec.arch)
     if spec.base is None:
         name, content = base.name(spec), base.identity(spec)
-        with workshop.opened(), progress(f"Preparing {name}"):
-            started = in_background(lambda: layer.tools(workshop))
-            origin, tools = base.ensure(engine, spec, workshop), started.result()
+        with maker.opened(), progress(f"Preparing {name}"):
+            started = in_background(lambda: layer.tools(maker))
+            origin, tools = base.ensure(engine, spec, maker), started.result()
     else:
         origin = calls.inspect(engine, spec.base) or pull_base(engine, spec.base, spec.arch)
         name, content = spec.base, _content(origin)
         calls.require_arch(origin, name, spec.arch)
-        with workshop.opened():
-            tools = layer.tools(workshop)
+        with maker.opened():
+            tools = layer.tools(maker)
     arguments = {
         "BASE_IMAGE": origin["Id"],
         "BASE_KIND": "rapids" if spec.base else "locked",
@@ -120,7 +124,7 @@ def derive(engine: Engine, spec: ImageSpec, settings: Settings, *, fresh: bool =
     return _image(facts, spec.tag)
 
 
-def pull_base(engine: Engine, name: str, arch: str) -> calls.Facts:
+def pull_base(engine: Engine, name: str, arch: str) -> calls.Details:
     try:
         return calls.pull(engine, name, arch)
     except calls.EngineError as error:
@@ -135,7 +139,7 @@ def unreachable_base(name: str, arch: str, cause: Exception) -> UsageError:
     )
 
 
-def published_name(spec: ImageSpec, settings: Settings) -> str:
+def published_name(spec: ImageSpec, settings: RunnerSettings) -> str:
     if not settings.images.repository:
         raise UsageError(
             "Published images need a place.\n"
@@ -144,7 +148,7 @@ def published_name(spec: ImageSpec, settings: Settings) -> str:
     return f"{settings.images.repository.rstrip('/')}/{spec.tag}"
 
 
-def _pull_published(engine: Engine, spec: ImageSpec, settings: Settings) -> Image:
+def _pull_published(engine: Engine, spec: ImageSpec, settings: RunnerSettings) -> Image:
     name = published_name(spec, settings)
     try:
         facts = calls.pull(engine, name, spec.arch)
@@ -166,19 +170,19 @@ def _pull_published(engine: Engine, spec: ImageSpec, settings: Settings) -> Imag
     )
 
 
-def _published(facts: calls.Facts, name: str) -> Image | None:
+def _published(facts: calls.Details, name: str) -> Image | None:
     digest = calls.digest_in(facts, name)
     if digest is None or IDENTITY not in calls.labels_of(facts):
         return None
     return _image(facts, f"{calls.split(name)[0]}@{digest}")
 
 
-def _image(facts: calls.Facts, name: str) -> Image:
+def _image(facts: calls.Details, name: str) -> Image:
     labels = calls.labels_of(facts)
     return Image(id=facts["Id"], name=name, identity=labels[IDENTITY], labels=labels)
 
 
-def _content(facts: calls.Facts) -> str:
+def _content(facts: calls.Details) -> str:
     """What a job can see of a base. An image's ID would differ between kinds of image store."""
     return files.digest_value([facts["RootFS"].get("Layers"), facts["Config"].get("Env") or []])
 

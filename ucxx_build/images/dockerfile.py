@@ -5,12 +5,13 @@ from collections import deque
 from collections.abc import Mapping
 from pathlib import Path
 
-from ucxx_build.engines import Engine
-from ucxx_build.errors import Failure
-from ucxx_build.images import archives, calls
-from ucxx_build.images.table import ImageSpec
-from ucxx_build.report.console import progress
-from ucxx_build.resources import data
+from ucxx_build.base.console import progress
+from ucxx_build.base.errors import Failure
+from ucxx_build.base.resources import data
+from ucxx_build.engine import calls
+from ucxx_build.engine.connection import Engine
+from ucxx_build.images import archives
+from ucxx_build.plan.releases import ImageSpec
 
 
 def path(spec: ImageSpec) -> Path:
@@ -20,7 +21,7 @@ def path(spec: ImageSpec) -> Path:
 def build(
     engine: Engine,
     spec: ImageSpec,
-    base: calls.Facts,
+    base: calls.Details,
     context: Mapping[str, Path | bytes],
     arguments: dict[str, str],
     *,
@@ -65,7 +66,7 @@ def build(
     return str(built)
 
 
-def _lines_for(spec: ImageSpec, base: calls.Facts) -> list[str]:
+def _lines_for(spec: ImageSpec, base: calls.Details) -> list[str]:
     """Leave out the steps that would change nothing: on fuse-overlayfs each costs seconds."""
     resets = {"USER root": "User", "ENTRYPOINT []": "Entrypoint"}
     idle = [line for line, key in resets.items() if not base["Config"].get(key)]

@@ -6,10 +6,11 @@ import tempfile
 from pathlib import Path
 
 from ucxx_build import __version__
-from ucxx_build.images import archives, environments, install, locks
-from ucxx_build.images.archives import Workshop
-from ucxx_build.images.pins import pip_packages
-from ucxx_build.resources import PACKAGE, data
+from ucxx_build.base.resources import PACKAGE, data
+from ucxx_build.images import archives
+from ucxx_build.images.archives import LayerMaker
+from ucxx_build.toolchain import environments, install, locks
+from ucxx_build.toolchain.pins import pip_packages
 
 PREFIX = "/opt/ucxx-build"
 
@@ -35,18 +36,18 @@ def versions(arch: str) -> dict[str, str]:
     return {p.name: p.version for p in packages if p.name in ("gdb", "python")}
 
 
-def tools(shop: Workshop) -> Path:
+def tools(maker: LayerMaker) -> Path:
     """gdb and Python, with the packages that ucxx-build imports."""
 
     def fill(folder: Path) -> None:
-        tree = shop.tree(folder, PREFIX)
-        packages = locks.read(locks.lock_file("layer", shop.arch))
-        install.conda_packages(shop.settings, packages, tree, "Installing gdb and a Python")
-        pip_packages(shop.settings, data("requirements.txt"), tree)
+        tree = maker.tree(folder, PREFIX)
+        packages = locks.read(locks.lock_file("layer", maker.arch))
+        install.conda_packages(maker.settings, packages, tree, "Installing gdb and a Python")
+        pip_packages(maker.settings, data("requirements.txt"), tree)
         install.compile_python(tree, *_MODULES)
         install.prune(tree, _UNUSED)
 
-    return shop.layer("tools", locks.digest(identity(shop.arch), data("requirements.txt")), fill)
+    return maker.layer("tools", locks.digest(identity(maker.arch), data("requirements.txt")), fill)
 
 
 def code_version() -> str:

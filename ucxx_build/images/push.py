@@ -12,13 +12,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ucxx_build.engines import Engine, engines_for
-from ucxx_build.errors import Failure, UsageError, refuse
-from ucxx_build.images import calls, check, derive, registry
-from ucxx_build.images.registry import Manifest, Repository
-from ucxx_build.images.table import ImageSpec
-from ucxx_build.plan.settings import Settings
-from ucxx_build.report.console import say
+from ucxx_build.base.console import say
+from ucxx_build.base.errors import Failure, UsageError, refuse
+from ucxx_build.engine import calls, registry
+from ucxx_build.engine.connection import Engine, engines_for
+from ucxx_build.engine.registry import ImageManifest, Repository
+from ucxx_build.images import check, derive
+from ucxx_build.plan.releases import ImageSpec
+from ucxx_build.settings.declared import Settings
 
 
 @dataclass(frozen=True)
@@ -126,15 +127,15 @@ def _upload(place: Repository, name: str, part: Part) -> dict[str, Any]:
     return entry
 
 
-def _join(entries: list[dict[str, Any]]) -> Manifest:
+def _join(entries: list[dict[str, Any]]) -> ImageManifest:
     docker_only = all(entry["mediaType"] == registry.DOCKER_IMAGE for entry in entries)
     media_type = registry.DOCKER_LIST if docker_only else registry.OCI_LIST
     entries = sorted(entries, key=lambda entry: entry["platform"]["architecture"])
     body = {"schemaVersion": 2, "mediaType": media_type, "manifests": entries}
-    return Manifest(media_type, json.dumps(body, indent=2).encode())
+    return ImageManifest(media_type, json.dumps(body, indent=2).encode())
 
 
-def _verify(place: Repository, tag: str, joined: Manifest) -> None:
+def _verify(place: Repository, tag: str, joined: ImageManifest) -> None:
     stored = place.manifest(tag)
     if stored is None or stored.digest != joined.digest:
         raise Failure(

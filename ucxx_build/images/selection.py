@@ -3,13 +3,13 @@
 import dataclasses
 from collections.abc import Sequence
 
-from ucxx_build import machine
-from ucxx_build.errors import UsageError, refuse
-from ucxx_build.images.table import ImageSpec, Release, image_for, releases, unknown_release
-from ucxx_build.plan.checkout import Checkout
+from ucxx_build.base import machine
+from ucxx_build.base.errors import UsageError, refuse
 from ucxx_build.plan.matrix import Matrix
-from ucxx_build.plan.phases import all_phases
-from ucxx_build.plan.settings import Settings
+from ucxx_build.plan.releases import ImageSpec, Release, image_for, releases, unknown_release
+from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.phases import all_phases
+from ucxx_build.source.checkout import Checkout
 
 KINDS = ("conda", "wheel")
 

@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 from pathlib import Path
 
-from ucxx_build.files import sweep_partials, write_json
+from ucxx_build.base.files import sweep_partials, write_json
 from ucxx_build.packages.read import SUBDIRS, SUFFIXES, Unreadable, conda_index
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ucxx_build.files import read_json
+from ucxx_build.base.files import read_json
 from ucxx_build.packages.read import PackageFile
 
 SCHEMA = 1

@@ -8,8 +8,8 @@ from email.parser import BytesHeaderParser
 from pathlib import Path
 from typing import IO, Any
 
-from ucxx_build.files import digest_file
-from ucxx_build.limits import RECORD_BYTES
+from ucxx_build.base.files import digest_file
+from ucxx_build.base.limits import RECORD_BYTES
 
 SUFFIXES = {"conda": (".conda", ".tar.bz2"), "wheel": (".whl",)}
 SUBDIRS = {"x86_64": "linux-64", "aarch64": "linux-aarch64"}

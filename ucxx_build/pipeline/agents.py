@@ -2,11 +2,11 @@
 
 import shlex
 
-from ucxx_build.errors import UsageError
+from ucxx_build.base.errors import UsageError
 from ucxx_build.images.derive import published_name
 from ucxx_build.pipeline.text import Node, literal
 from ucxx_build.plan.model import Job, Plan, Slice
-from ucxx_build.plan.settings import PipelineSettings
+from ucxx_build.settings.pipeline import PipelineSettings
 
 DEMANDS = {"x86_64": ("ucx_docker -equals yes",), "aarch64": ("ucx_arm64",)}
 GPU_DEMANDS = {"x86_64": ("ucx_gpu -equals yes",)}

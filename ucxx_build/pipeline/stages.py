@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from ucxx_build.pipeline import agents, steps
-from ucxx_build.pipeline.carry import Carried
+from ucxx_build.pipeline.job_flags import JobFlags
 from ucxx_build.pipeline.text import Node
 from ucxx_build.plan.model import Job, Plan
 
@@ -14,7 +14,7 @@ TESTS = "UCXX_tests"
 SPARE_MINUTES = 15
 
 
-def stages_of(plan: Plan, carried: Carried) -> list[Node]:
+def stages_of(plan: Plan, carried: JobFlags) -> list[Node]:
     writer = _Jobs(plan, carried)
     slices: dict[str, list[Job]] = {}
     for job in plan.jobs:
@@ -40,7 +40,7 @@ def job_name(job: Job) -> str:
 
 
 class _Jobs:
-    def __init__(self, plan: Plan, carried: Carried) -> None:
+    def __init__(self, plan: Plan, carried: JobFlags) -> None:
         self.plan = plan
         self.own = plan.settings.pipeline
         self.carried = carried

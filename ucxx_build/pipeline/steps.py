@@ -3,13 +3,13 @@
 import shlex
 from collections.abc import Sequence
 
+from ucxx_build.base.masking import SECRET_NAME
 from ucxx_build.packages.manifest import NAME as MANIFEST
 from ucxx_build.pipeline import agents
-from ucxx_build.pipeline.carry import SELF_PATH, UCXX_PATH, Carried
+from ucxx_build.pipeline.job_flags import SELF_PATH, UCXX_PATH, JobFlags
 from ucxx_build.pipeline.text import Node, literal, script, word
 from ucxx_build.plan.model import Job, Plan
-from ucxx_build.plan.settings import PipelineSettings
-from ucxx_build.report.masking import SECRET_NAME
+from ucxx_build.settings.pipeline import PipelineSettings
 
 # The agent makes these folders, and sees them from outside a container too.
 WORK = "$(Agent.BuildDirectory)"
@@ -50,7 +50,7 @@ def download(producer: Job) -> Node:
     }
 
 
-def call(plan: Plan, job: Job, carried: Carried, *, own_container: bool = False) -> Node:
+def call(plan: Plan, job: Job, carried: JobFlags, *, own_container: bool = False) -> Node:
     """The job's one command. With `own_container`, the host starts the job's image for it."""
     env = _variables(plan, job, carried)
     parts = [f"ucxx-build {job.phase.name} --no-deps", f"--arch {job.slice.arch}", *carried.flags]
@@ -71,7 +71,7 @@ def call(plan: Plan, job: Job, carried: Carried, *, own_container: bool = False)
     }
 
 
-def _variables(plan: Plan, job: Job, carried: Carried) -> dict[str, str]:
+def _variables(plan: Plan, job: Job, carried: JobFlags) -> dict[str, str]:
     env = {
         "UCXX_DIR": f"{WORK}/{UCXX_PATH}",
         "RAPIDS_CUDA_VERSION": job.slice.cuda,
@@ -104,7 +104,7 @@ def _docker_run(plan: Plan, job: Job, env: dict[str, str]) -> list[str]:
     ]
 
 
-def log_in(own: PipelineSettings, carried: Carried) -> list[Node]:
+def log_in(own: PipelineSettings, carried: JobFlags) -> list[Node]:
     """For pulls by steps on the host. The agent's own login serves the job's container alone."""
     inputs = {"command": "login", "containerRegistry": agents.connection(own)}
     step = {"task": "Docker@2", "displayName": "Log in to the registry"}

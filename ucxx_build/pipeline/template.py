@@ -4,17 +4,17 @@ import dataclasses
 import difflib
 from pathlib import Path
 
-from ucxx_build import files
-from ucxx_build.errors import Failure, UsageError, refuse
-from ucxx_build.pipeline.carry import carry
+from ucxx_build.base import console, files
+from ucxx_build.base.errors import Failure, UsageError, refuse
 from ucxx_build.pipeline.check import problems_in
+from ucxx_build.pipeline.job_flags import job_flags
 from ucxx_build.pipeline.stages import stages_of
 from ucxx_build.pipeline.text import dump
-from ucxx_build.plan.folders import can_create
-from ucxx_build.plan.phases import phase_names
 from ucxx_build.plan.planner import make_plan
-from ucxx_build.plan.settings import Network, Settings
-from ucxx_build.report import console
+from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.folders import can_create
+from ucxx_build.settings.phases import phase_names
+from ucxx_build.settings.tables import Network
 
 HEADER = """\
 # Written by `ucxx-build pipeline`. To change it, change the settings and run that again.
@@ -25,7 +25,7 @@ HEADER = """\
 
 def generate(settings: Settings, ucx_prefix: str | None) -> str:
     own = settings.pipeline
-    carried = carry(settings, ucx_prefix)
+    carried = job_flags(settings, ucx_prefix)
     plan = make_plan(_without_local_files(settings), phase_names(tests=own.tests))
     stages = stages_of(plan, carried)
     refuse(f"pipeline: {problem}" for problem in problems_in(stages, own.depends_on))

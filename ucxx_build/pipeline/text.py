@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from ucxx_build.errors import UsageError
+from ucxx_build.base.errors import UsageError
 
 Node = dict[str, Any]
 

@@ -5,20 +5,20 @@ import os
 import re
 from pathlib import Path
 
-from ucxx_build.errors import UsageError
+from ucxx_build.base.errors import UsageError
 from ucxx_build.packages import manifest as manifests
 from ucxx_build.packages.check import Expectation
 from ucxx_build.packages.read import SUFFIXES, Package, Unreadable, name_in_file_name, read_package
-from ucxx_build.plan.checkout import Checkout
 from ucxx_build.plan.model import Slice, Supplied, expectation
-from ucxx_build.plan.phases import Phase
-from ucxx_build.plan.settings import Settings
+from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.phases import Phase
+from ucxx_build.source.checkout import Checkout
 
 # What rattler-build leaves beside its packages, and where it puts those that failed their tests.
 SCRATCH = {".git", "bld", "broken", "build_cache", "src_cache"}
 
 
-class Inputs:
+class InputFolder:
     def __init__(self, folder: Path, checkout: Checkout, settings: Settings) -> None:
         self.folder = folder
         self.checkout = checkout

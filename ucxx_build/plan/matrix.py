@@ -5,14 +5,15 @@ import itertools
 import math
 from collections import defaultdict
 
-from ucxx_build import machine
-from ucxx_build.errors import UsageError
-from ucxx_build.images.table import Release, unknown_release
-from ucxx_build.limits import JOBS
+from ucxx_build.base import machine
+from ucxx_build.base.errors import UsageError
+from ucxx_build.base.limits import JOBS
 from ucxx_build.packages.check import python_minor
 from ucxx_build.plan.model import Slice, job_id
-from ucxx_build.plan.phases import Phase
-from ucxx_build.plan.settings import AXES, PhaseSettings, Settings
+from ucxx_build.plan.releases import Release, unknown_release
+from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.phases import Phase
+from ucxx_build.settings.tables import AXES, PhaseSettings
 
 PR_ARCHES = ("x86_64", "aarch64")
 PR_GPU_PYTHONS = ("3.12", "3.13")

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ucxx_build.images.table import ImageSpec, Release, image_for, releases, unknown_release
 from ucxx_build.packages.check import Expectation
 from ucxx_build.packages.read import PackageFile
-from ucxx_build.plan.checkout import Checkout
-from ucxx_build.plan.phases import Phase
-from ucxx_build.plan.settings import Settings
+from ucxx_build.plan.releases import ImageSpec, Release, image_for, releases, unknown_release
+from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.phases import Phase
+from ucxx_build.source.checkout import Checkout
 
 
 @dataclass(frozen=True)

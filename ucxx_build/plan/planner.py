@@ -4,17 +4,18 @@ import dataclasses
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
-from ucxx_build.errors import UsageError, refuse, suggest
-from ucxx_build.images.table import releases
-from ucxx_build.limits import JOBS
+from ucxx_build.base.errors import UsageError, refuse, suggest
+from ucxx_build.base.limits import JOBS
 from ucxx_build.plan import inputs, sampling
-from ucxx_build.plan.checkout import Checkout, open_checkout
-from ucxx_build.plan.folders import check_folders
 from ucxx_build.plan.matrix import Matrix, too_many_jobs
 from ucxx_build.plan.model import Job, Plan, Slice, Supplied, job_id
-from ucxx_build.plan.phases import Phase, all_phases
-from ucxx_build.plan.scripts import NO_GPU_MARK
-from ucxx_build.plan.settings import AXES, PhaseSettings, Settings
+from ucxx_build.plan.paths import check_folders
+from ucxx_build.plan.releases import releases
+from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.phases import Phase, all_phases
+from ucxx_build.settings.tables import AXES, PhaseSettings
+from ucxx_build.source.checkout import Checkout, open_checkout
+from ucxx_build.source.scripts import NO_GPU_MARK
 
 Target = tuple[Phase, Slice]
 
@@ -73,9 +74,9 @@ class _Planner:
             notes=tuple(self.notes),
         )
 
-    def _inputs_in(self, setting: str) -> inputs.Inputs | None:
+    def _inputs_in(self, setting: str) -> inputs.InputFolder | None:
         folder = getattr(self.settings, setting)
-        return inputs.Inputs(folder, self.checkout, self.settings) if folder else None
+        return inputs.InputFolder(folder, self.checkout, self.settings) if folder else None
 
     def _candidates(self, names: Sequence[str]) -> dict[str, Target]:
         for name in names:
@@ -178,7 +179,7 @@ class _Planner:
         return self._add(need, made_at)
 
     def _check_inputs_are_used(self) -> None:
-        """Inputs that serve no job are a mistake, which building afresh would hide."""
+        """InputFolder that serve no job are a mistake, which building afresh would hide."""
         if not self.inputs or any(job.supplied for job in self.jobs.values()):
             return
         folder = self.inputs.folder

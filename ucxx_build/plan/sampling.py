@@ -4,7 +4,7 @@ import itertools
 from collections import Counter
 from collections.abc import Iterable
 
-from ucxx_build.files import digest_value
+from ucxx_build.base.files import digest_value
 
 Cell = tuple[str, ...]  # Values that name their axis: ("x86_64", "cuda12", "py311").
 Pair = tuple[str, str]

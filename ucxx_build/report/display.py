@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Self
 
+from ucxx_build.base import console
+from ucxx_build.base.ci import Service, current_service
+from ucxx_build.base.masking import defuse
 from ucxx_build.plan.model import Job, Plan
-from ucxx_build.report import console
-from ucxx_build.report.ci import Service, current_service
-from ucxx_build.report.masking import defuse
 from ucxx_build.run.results import Result
 
 

@@ -3,17 +3,17 @@
 import dataclasses
 from collections.abc import Mapping, Sequence
 
+from ucxx_build.cache.forecast import Decision
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.report import junit
-from ucxx_build.run.forecast import Verdict
 from ucxx_build.run.results import Result
 
 SCHEMA = 1
 
 
-def plan_document(plan: Plan, runner: str, verdicts: Mapping[str, Verdict]) -> dict[str, object]:
+def plan_document(plan: Plan, runner: str, decisions: Mapping[str, Decision]) -> dict[str, object]:
     jobs = [
-        _job(job, verdicts[job.id].reason) | {"cached": verdicts[job.id].hit is not None}
+        _job(job, decisions[job.id].reason) | {"cached": decisions[job.id].hit is not None}
         for job in plan.jobs
     ]
     return _document(plan, runner, jobs)

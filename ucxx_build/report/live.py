@@ -11,8 +11,8 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
+from ucxx_build.base import console
 from ucxx_build.plan.model import Job
-from ucxx_build.report import console
 from ucxx_build.report.display import Display
 from ucxx_build.report.outcome import COLOURS
 from ucxx_build.run.results import Result

@@ -9,13 +9,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ucxx_build import files
+from ucxx_build.base import console, files
+from ucxx_build.base.ci import Service, current_service
+from ucxx_build.base.console import paint, say
+from ucxx_build.base.masking import mask_all
+from ucxx_build.cache.forecast import Decision
 from ucxx_build.plan.model import Plan
-from ucxx_build.report import console, documents, junit
-from ucxx_build.report.ci import Service, current_service
-from ucxx_build.report.console import paint, say
-from ucxx_build.report.masking import mask_all
-from ucxx_build.run.forecast import Verdict
+from ucxx_build.report import documents, junit
 from ucxx_build.run.results import Result
 
 COLOURS = {
@@ -38,7 +38,7 @@ def announce(plan: Plan, runner: str, why: str) -> None:
         say(f"Left out {name}: {reason}")
 
 
-def draw_plan(plan: Plan, verdicts: Mapping[str, Verdict]) -> None:
+def draw_plan(plan: Plan, decisions: Mapping[str, Decision]) -> None:
     """Each job under the last one it needs, with any others named beside it."""
     under: dict[str | None, list[str]] = {}
     for job in plan.jobs:
@@ -49,11 +49,11 @@ def draw_plan(plan: Plan, verdicts: Mapping[str, Verdict]) -> None:
     def add(parent: str | None, indent: str) -> None:
         names = under.get(parent, [])
         for name in names:
-            job, verdict, last = jobs[name], verdicts[name], name == names[-1]
+            job, decision, last = jobs[name], decisions[name], name == names[-1]
             branch, below = (("└─ ", "   ") if last else ("├─ ", "│  ")) if parent else ("", "")
             also = [*job.needs[:-1], *(f"the supplied {one.phase}" for one in job.supplied)]
-            reason = verdict.reason + (f"; needs {', '.join(also)}" if also else "")
-            action = paint("cached", "green") if verdict.hit else paint("run", "cyan")
+            reason = decision.reason + (f"; needs {', '.join(also)}" if also else "")
+            action = paint("cached", "green") if decision.hit else paint("run", "cyan")
             rows.append(
                 [indent + branch + name, job.slice.cuda + " gpu" * job.slice.gpu, action, reason]
             )
@@ -61,7 +61,7 @@ def draw_plan(plan: Plan, verdicts: Mapping[str, Verdict]) -> None:
 
     add(None, "")
     say("\n" + console.table([["job", "CUDA", "action", "why"], *rows]))
-    cached = sum(verdict.hit is not None for verdict in verdicts.values())
+    cached = sum(decision.hit is not None for decision in decisions.values())
     say(f"\n{len(rows) - cached} to run, {cached} cached.")
 
 

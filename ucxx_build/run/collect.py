@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ucxx_build.errors import Failure
-from ucxx_build.files import read_json_or_empty
-from ucxx_build.limits import RECORD_BYTES
+from ucxx_build.base.errors import Failure
+from ucxx_build.base.files import read_json_or_empty
+from ucxx_build.base.limits import RECORD_BYTES
+from ucxx_build.cache.keys import Inputs
 from ucxx_build.packages.check import Expectation
 from ucxx_build.packages.read import SUFFIXES, Package, Unreadable, read_package
 from ucxx_build.plan.inputs import SCRATCH
-from ucxx_build.plan.phases import Phase
-from ucxx_build.run.keys import Inputs
+from ucxx_build.settings.phases import Phase
 
 
 class WrongResult(Failure):

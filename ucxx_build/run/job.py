@@ -9,23 +9,25 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ucxx_build import files
-from ucxx_build.errors import Failure, describe_os_error
+from ucxx_build.base import files
+from ucxx_build.base.errors import Failure, describe_os_error
+from ucxx_build.cache.forecast import CacheLookup, Decision
+from ucxx_build.cache.keys import Inputs
 from ucxx_build.packages.manifest import Manifest
 from ucxx_build.packages.read import PackageFile
 from ucxx_build.plan.model import Job, Plan, expectation
-from ucxx_build.report.display import Display
-from ucxx_build.report.log import JobLog
-from ucxx_build.run import collect, ucx_prefix
+from ucxx_build.run import collect
 from ucxx_build.run.collect import WrongResult
-from ucxx_build.run.forecast import Oracle, Verdict
-from ucxx_build.run.keys import Inputs
+from ucxx_build.run.log import JobLog
 from ucxx_build.run.places import Places
 from ucxx_build.run.publish import publish
+from ucxx_build.run.reporter import Reporter
 from ucxx_build.run.reproduce import reproduce
 from ucxx_build.run.results import Result
-from ucxx_build.run.spec import Cancelled, Environment, Host, HostLost, Outcome, Runner, Slot
+from ucxx_build.run.runners.interface import Cancelled, Host, HostLost, Outcome, Runner, Slot
 from ucxx_build.run.workspace import Workspaces, kept_folder, lane_for
+from ucxx_build.spec import ucx_prefix
+from ucxx_build.spec.environment import Environment
 
 TIMED_OUT = 124
 
@@ -37,32 +39,32 @@ class Run:
     plan: Plan
     runner: Runner
     places: Places
-    oracle: Oracle
+    lookup: CacheLookup
     workspaces: Workspaces
-    display: Display
+    display: Reporter
 
 
-def restore(run: Run, job: Job, verdict: Verdict) -> Result | None:
+def restore(run: Run, job: Job, decision: Decision) -> Result | None:
     """Publish a job's cached result. None if another run removed the entry meanwhile."""
-    if not verdict.hit:
+    if not decision.hit:
         return None
     started = time.monotonic()
-    manifest = dataclasses.replace(verdict.hit.manifest, slice=job.slice.name)
+    manifest = dataclasses.replace(decision.hit.manifest, slice=job.slice.name)
     try:
-        published = _publish(run, job, manifest, verdict.hit.files)
+        published = _publish(run, job, manifest, decision.hit.files)
     except (files.Changed, FileNotFoundError):
         return None
     log = run.places.log(job)
     try:
-        shutil.copyfile(verdict.hit.log, log)
+        shutil.copyfile(decision.hit.log, log)
     except FileNotFoundError:
         log.write_text("ucxx-build: taken from the cache, which kept no log of this size.\n")
-    run.oracle.cache.mark_used(verdict.key.digest)
-    run.oracle.history.remember(job, verdict.key)
+    run.lookup.cache.mark_used(decision.key.digest)
+    run.lookup.history.remember(job, decision.key)
     return Result(
         job=job,
         status="cached",
-        reason=verdict.reason,
+        reason=decision.reason,
         seconds=time.monotonic() - started,
         log=log,
         files=published,
@@ -87,17 +89,17 @@ class Execution:
         self.cancel = cancel
         self.settings = run.plan.settings
         self.environment: Environment = run.runner.environment(job, slot.host)
-        self.verdict = run.oracle.judge(job, self.environment, inputs)
+        self.decision = run.lookup.judge(job, self.environment, inputs)
         self.result = Result(
-            job=job, status="failed", reason=self.verdict.reason, log=run.places.log(job)
+            job=job, status="failed", reason=self.decision.reason, log=run.places.log(job)
         )
 
     def finish(self, lost: Callable[[Host], None]) -> Result:
         started = time.monotonic()
         try:
-            if cached := restore(self.run, self.job, self.verdict):
+            if cached := restore(self.run, self.job, self.decision):
                 return cached
-            self.run.display.started(self.job, self.verdict.reason)
+            self.run.display.started(self.job, self.decision.reason)
             self._attempt_until_settled()
         except Cancelled:
             self._update(status="cancelled", reason="the run was stopped", diagnosis=None)
@@ -127,7 +129,7 @@ class Execution:
         self.run.display.output(self.job, lines)
 
     def _fail(self, kind: str, message: str) -> None:
-        from ucxx_build.report.diagnosis import Diagnosis
+        from ucxx_build.diagnosis.explain import Diagnosis
 
         cause, _, next_step = message.rpartition("\n") if "\n" in message else (message, "", "")
         diagnosis = Diagnosis(kind=kind, cause=cause, next_step=next_step)
@@ -159,9 +161,9 @@ class Execution:
         self._update(attempts=self.result.attempts + 1, diagnosis=None, code=0)
         with lane_for(run.plan, job, run.runner.name) as lane:
             try:
-                view = run.runner.enter(job, lane)
-                run.workspaces.fill(job, lane, view, self.inputs)
-                spec = run.workspaces.describe(job, lane, view, self.slot)
+                paths = run.runner.enter(job, lane)
+                run.workspaces.fill(job, lane, paths, self.inputs)
+                spec = run.workspaces.describe(job, lane, paths, self.slot)
                 run.display.step(job, f"Run {job.phase.script}")
                 log.note(
                     f"running {job.phase.script} on {self.slot.host.name}, cores: {self.slot.cores}"
@@ -194,7 +196,7 @@ class Execution:
             files.remove_tree(folder)
 
     def _explain(self, outcome: Outcome, log: JobLog) -> None:
-        from ucxx_build.report.diagnosis import diagnose
+        from ucxx_build.diagnosis.explain import diagnose
 
         code = TIMED_OUT if outcome.timed_out else outcome.code
         diagnosis = diagnose(
@@ -208,7 +210,9 @@ class Execution:
 
     def _accept_tests(self, folder: Path, log: JobLog) -> None:
         if prefix := self.settings.ucx_prefix:
-            if doubt := ucx_prefix.disproof(prefix, collect.lines(folder / "state/ucx-loaded")):
+            if doubt := ucx_prefix.wrong_library(
+                prefix, collect.lines(folder / "state/ucx-loaded")
+            ):
                 raise WrongResult(f"{self.job.phase.script} exited 0, but {doubt}.")
             self._update(ucx_version=ucx_prefix.version(prefix))
             log.note(
@@ -230,14 +234,14 @@ class Execution:
         manifest = self._manifest(tuple(packages))
         published = _publish(run, job, manifest, tuple(packages))
         try:
-            run.oracle.cache.store(self.verdict.key.digest, manifest, published, log.path)
+            run.lookup.cache.store(self.decision.key.digest, manifest, published, log.path)
         except OSError as error:
             warnings.append(f"the result was not cached: {describe_os_error(error)}")
-        run.oracle.history.remember(job, self.verdict.key)
+        run.lookup.history.remember(job, self.decision.key)
         self._update(status="built", files=published, warnings=(*self.result.warnings, *warnings))
 
     def _manifest(self, packages: tuple[PackageFile, ...]) -> Manifest:
-        checkout, where, key = self.run.plan.checkout, self.job.slice, self.verdict.key
+        checkout, where, key = self.run.plan.checkout, self.job.slice, self.decision.key
         prefix = self.settings.ucx_prefix
         ucx = (
             {"version": ucx_prefix.version(prefix), "digest": ucx_prefix.digest(prefix)}

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ucxx_build import files
-from ucxx_build.errors import UsageError
-from ucxx_build.plan.folders import can_create, output_dir
+from ucxx_build.base import console, files
+from ucxx_build.base.errors import UsageError
 from ucxx_build.plan.model import Job, Plan
-from ucxx_build.plan.settings import Settings
-from ucxx_build.report import console
 from ucxx_build.run.publish import check_destination
+from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.folders import can_create
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ def choose_places(plan: Plan, *, phase_task: bool) -> Places:
         logs = settings.cache_dir / "logs" / files.digest_value(str(direct))[:12]
         places = Places(direct, True, settings.log_dir or logs, scratch)
     else:
-        output = output_dir(settings)
+        output = settings.output_dir
         places = Places(output, False, settings.log_dir or output / "logs", scratch)
     for folder in (
         places.output,

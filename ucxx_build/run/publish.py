@@ -5,12 +5,12 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from ucxx_build import files
-from ucxx_build.errors import UsageError
+from ucxx_build.base import files
+from ucxx_build.base.errors import UsageError
 from ucxx_build.packages import channel
 from ucxx_build.packages.manifest import INSIDE, NAME, Manifest, read_manifest, staged_name
 from ucxx_build.packages.read import PackageFile
-from ucxx_build.plan.folders import can_create
+from ucxx_build.settings.folders import can_create
 
 # Lists the files being moved in, so that the next run can clear up after a kill.
 JOURNAL = ".ucxx-build-publishing.json"

@@ -7,15 +7,15 @@ import shutil
 import sys
 from pathlib import Path
 
-from ucxx_build.plan.git import git_or_none
-from ucxx_build.plan.load import flag_name
+from ucxx_build.base.ci import current_service
 from ucxx_build.plan.model import Job, Plan
-from ucxx_build.plan.values import is_url
-from ucxx_build.report.ci import current_service
 from ucxx_build.run.places import Places
-from ucxx_build.run.spec import Environment
-
-CARRIED = ("sccache", "timeout", "memory", "release", "package_version", "ucx_prefix")
+from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.load import flag_name
+from ucxx_build.settings.options import Use, options_of
+from ucxx_build.settings.values import is_url
+from ucxx_build.source.git import git_or_none
+from ucxx_build.spec.environment import Environment
 
 
 def reproduce(plan: Plan, job: Job, runner: str, environment: Environment, places: Places) -> str:
@@ -35,7 +35,11 @@ def reproduce(plan: Plan, job: Job, runner: str, environment: Environment, place
         # An image that was derived on the agent is nowhere else; the laptop derives its own.
         if not elsewhere or "@" in (environment.image or "") or runner == "inplace":
             flags["image"] = environment.image
-    flags |= {name: getattr(settings, name) for name in CARRIED if name in settings.origins}
+    flags |= {
+        name: getattr(settings, name)
+        for name in options_of(Settings, Use.REPRODUCE)
+        if name in settings.origins
+    }
     flags["config"] = settings.config
     if not elsewhere:
         flags["cache_dir"] = settings.cache_dir if "cache_dir" in settings.origins else None

@@ -9,7 +9,7 @@ from ucxx_build.packages.read import PackageFile
 from ucxx_build.plan.model import Job
 
 if TYPE_CHECKING:
-    from ucxx_build.report.diagnosis import Diagnosis
+    from ucxx_build.diagnosis.explain import Diagnosis
 
 Status = Literal["built", "cached", "passed", "failed", "blocked", "cancelled"]
 

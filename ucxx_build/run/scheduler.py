@@ -7,7 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from ucxx_build.plan.model import Job
 from ucxx_build.run.results import Result
-from ucxx_build.run.spec import Host, Slot
+from ucxx_build.run.runners.interface import Host, Slot
 
 MEMORY_FOR_A_JOB = 3 << 30
 MEMORY_FOR_A_COMPILER = 1 << 30

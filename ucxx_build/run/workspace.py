@@ -9,18 +9,20 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
-from ucxx_build import files
+from ucxx_build.base import files
+from ucxx_build.base.resources import data
+from ucxx_build.cache.keys import Inputs
 from ucxx_build.packages.channel import write_index
 from ucxx_build.plan.model import Job, Plan
-from ucxx_build.plan.network import ca_bundle
-from ucxx_build.plan.settings import Mount, Settings
-from ucxx_build.resources import data
-from ucxx_build.run import ucx_prefix
-from ucxx_build.run.edits import Copy
-from ucxx_build.run.git_data import write_git_data
-from ucxx_build.run.keys import Inputs
-from ucxx_build.run.spec import JobSpec, Slot, View
-from ucxx_build.run.variables import conda_channels, job_variables
+from ucxx_build.run.runners.interface import Launch, Slot
+from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.network import ca_bundle
+from ucxx_build.settings.tables import Mount
+from ucxx_build.source.git_data import write_git_data
+from ucxx_build.spec import ucx_prefix
+from ucxx_build.spec.edits import Copy
+from ucxx_build.spec.environment import JobPaths
+from ucxx_build.spec.variables import conda_channels, job_variables
 
 
 @contextlib.contextmanager
@@ -55,12 +57,12 @@ class Workspaces:
         self._git = scratch / "git"
         self._git_lock = threading.Lock()
 
-    def fill(self, job: Job, lane: Path, view: View, inputs: Inputs) -> None:
+    def fill(self, job: Job, lane: Path, paths: JobPaths, inputs: Inputs) -> None:
         folder, settings = lane / "job", self.plan.settings
         files.remove_tree(folder)
         for name in ("src", "home", "tmp", "out", "inputs", "state/junit", "../cache"):
             (folder / name).mkdir(parents=True, exist_ok=True)
-        copy = self._edited_copy(job, view)
+        copy = self._edited_copy(job, paths)
         for name, file in copy.files.items():
             file.write(folder / "src" / name)
         shutil.copytree(self._git_data() / ".git", folder / "src/.git")
@@ -87,17 +89,17 @@ class Workspaces:
                 copy.chmod(0o755)
 
     def describe(
-        self, job: Job, lane: Path, view: View, slot: Slot, command: tuple[str, ...] = ()
-    ) -> JobSpec:
+        self, job: Job, lane: Path, paths: JobPaths, slot: Slot, command: tuple[str, ...] = ()
+    ) -> Launch:
         settings = self.plan.settings
         network = settings.network
         folders = [p for p in (*network.conda_channels, *network.pip_find_links) if p[0] == "/"]
-        entry = ("bash", str(view.root / "job/shims/run-job.sh"))
-        return JobSpec(
+        entry = ("bash", str(paths.root / "job/shims/run-job.sh"))
+        return Launch(
             job=job,
             lane=lane,
             command=entry + (command or self._script(job)),
-            env=job_variables(self.plan, job, view, slot.cores),
+            env=job_variables(self.plan, job, paths, slot.cores),
             mounts=(*settings.mounts, *(Mount(source=Path(folder)) for folder in folders)),
             network=network.test_container if job.phase.is_test else network.container,
             memory=settings.memory,
@@ -111,22 +113,22 @@ class Workspaces:
         options = re.match(r"#!.*\bbash +(-[eEux]+)\s", text)
         return ("bash", *(options.groups() if options else ()), job.phase.script)
 
-    def _edited_copy(self, job: Job, view: View) -> Copy:
+    def _edited_copy(self, job: Job, paths: JobPaths) -> Copy:
         settings = self.plan.settings
         copy = Copy(self.plan.checkout.seen_by(job.phase))
         copy.add_unistd()
         copy.replace_indexes(settings, conda_channels(self.plan))
-        if view.conda_root and job.phase.image == "conda":
-            copy.move_conda(view.conda_root)
+        if paths.conda_root and job.phase.image == "conda":
+            copy.move_conda(paths.conda_root)
         if settings.sccache == "local" and copy.cmake_calls("rapids_cython_init"):
-            cython = {"CYTHON": str(view.root / "job/shims/lib/cython")}
+            cython = {"CYTHON": str(paths.root / "job/shims/lib/cython")}
             copy.preload_cmake("cython-cache", cython, force=False)
         if copy.cmake_calls("rapids_cpm_init"):
-            downloads = {"CPM_SOURCE_CACHE": str(view.root / "cache/cpm")}
+            downloads = {"CPM_SOURCE_CACHE": str(paths.root / "cache/cpm")}
             copy.preload_cmake("cpm-cache", downloads, force=False)
         copy.preload_cmake("cmake-entries", settings.cmake)
         if settings.ucx_prefix:
-            copy.preload_cmake("cmake-entries", {"ucx_DIR": str(view.root / "job/shims/cmake")})
+            copy.preload_cmake("cmake-entries", {"ucx_DIR": str(paths.root / "job/shims/cmake")})
         return copy
 
     def _git_data(self) -> Path:

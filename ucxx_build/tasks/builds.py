@@ -3,21 +3,21 @@
 import dataclasses
 from collections.abc import Sequence
 
-from ucxx_build.plan.phases import Phase, all_phases, phase_names
-from ucxx_build.plan.settings import Settings
+from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.options import Use, options_of
+from ucxx_build.settings.phases import Phase, all_phases, phase_names
 from ucxx_build.tasks.declare import ALL_FLAGS, Call, Command, Flag, command
 
 WITH_TESTS = Flag("Include the test phases.", switch=True)
 # The sample has its own source, and the old script's variables are not meant for it.
 DEMO_FLAGS = tuple(name for name in ALL_FLAGS if name not in ("source", "ref"))
-DEMO_KEEPS = ("cache_dir", "network", "cache", "engines", "runner", "jobs", "config", "pass_env")
 
 
 def _run(settings: Settings, names: Sequence[str], *, dry: bool, phase_task: bool = False) -> int:
     from ucxx_build.plan.planner import make_plan
-    from ucxx_build.run.execute import run_plan
-    from ucxx_build.run.preview import preview
     from ucxx_build.run.results import exit_code
+    from ucxx_build.tasks.execute import run_plan
+    from ucxx_build.tasks.preview import preview
 
     plan = make_plan(settings, names)
     if dry:
@@ -52,14 +52,15 @@ def demo(call: Call) -> int:
 
 def for_sample(settings: Settings) -> Settings:
     """Flags count. Of a settings file that is there for UCXX, only what concerns the machine."""
-    from ucxx_build.plan.clones import sample_checkout
-    from ucxx_build.plan.folders import check_folders
+    from ucxx_build.plan.paths import check_folders
+    from ucxx_build.source.clones import sample_checkout
 
     named_file = settings.origins.get("config") == "flag"
     origins = {
         name: origin
         for name, origin in settings.origins.items()
-        if origin == "flag" or (origin == "file" and (named_file or name in DEMO_KEEPS))
+        if origin == "flag"
+        or (origin == "file" and (named_file or name in options_of(Settings, Use.DEMO)))
     }
     kept = {name: getattr(settings, name) for name in (*origins, "cache_dir")}
     own = dataclasses.replace(Settings(base="locked", origins=origins), **kept)
@@ -70,8 +71,8 @@ def for_sample(settings: Settings) -> Settings:
 @command("shell", ALL_FLAGS, job=Flag("A job id, or a phase that has one job.", positional=True))
 def shell(call: Call) -> int:
     """Open a shell in a job's environment, in its failed work folder if that was kept."""
-    from ucxx_build.run.preview import preview
-    from ucxx_build.run.shell import open_shell, plan_for
+    from ucxx_build.tasks.preview import preview
+    from ucxx_build.tasks.shell import open_shell, plan_for
 
     planned = plan_for(call.settings, call.extra["job"])
     if call.dry:

@@ -11,14 +11,14 @@ from invoke.exceptions import Exit
 from invoke.parser.argument import Argument
 from invoke.tasks import Task
 
-from ucxx_build.errors import Failure, Stopped, describe_os_error, refuse
-from ucxx_build.plan.load import usable_settings
-from ucxx_build.plan.options import options_of
-from ucxx_build.plan.settings import Settings
-from ucxx_build.plan.values import Kind
-from ucxx_build.report import console
-from ucxx_build.report.masking import learn_secrets
-from ucxx_build.signals import stoppable
+from ucxx_build.base import console
+from ucxx_build.base.errors import Failure, Stopped, describe_os_error, refuse
+from ucxx_build.base.masking import learn_secrets
+from ucxx_build.base.signals import stoppable
+from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.load import usable_settings
+from ucxx_build.settings.options import options_of
+from ucxx_build.settings.values import ValueType
 
 ALL_FLAGS = tuple(name for name, option in options_of(Settings).items() if option.flag)
 
@@ -68,7 +68,7 @@ class Command(Task[Callable[..., None]]):
         options = options_of(Settings)
         for name in self.flags:
             option = options[name]
-            assert isinstance(option.shape, Kind)
+            assert isinstance(option.shape, ValueType)
             kind = bool if option.shape.switch else list if option.shape.many else str
             variable = f" [{option.variable}]" if option.variable else ""
             arguments.append(_argument(name, option.help + variable, kind))

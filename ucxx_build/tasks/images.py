@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING
 
 from invoke.collection import Collection
 
-from ucxx_build.errors import UsageError
-from ucxx_build.report.console import say
-from ucxx_build.resources import PACKAGE, data
+from ucxx_build.base.console import say
+from ucxx_build.base.errors import UsageError
+from ucxx_build.base.resources import PACKAGE, data
 from ucxx_build.tasks.declare import Call, Flag, command
 
 if TYPE_CHECKING:
-    from ucxx_build.images.table import ImageSpec
-    from ucxx_build.plan.checkout import Checkout
+    from ucxx_build.plan.releases import ImageSpec
+    from ucxx_build.source.checkout import Checkout
 
 BOTH_ARCHES = ("x86_64", "aarch64")
 SELECTING = ("source", "ref", "package_version", "arch", "cuda", "py", "preset", "base")
@@ -26,7 +26,7 @@ def _select(
 ) -> tuple[list["ImageSpec"], "Checkout | None"]:
     """The images that the flags select. `rapids` and `arches` are the task's own defaults."""
     from ucxx_build.images import selection
-    from ucxx_build.plan.checkout import open_checkout
+    from ucxx_build.source.checkout import open_checkout
 
     settings = call.settings
     checkout = open_checkout(settings) if settings.source else None
@@ -77,7 +77,7 @@ def push_images(call: Call) -> None:
 @command("lock", ("arch",), check=Flag("Only fail if a lock is stale.", switch=True))
 def lock_images(call: Call) -> None:
     """Solve the environment specs again, and show what changes in the locks."""
-    from ucxx_build.images import relock
+    from ucxx_build.toolchain import relock
 
     dockers, arches = data("dockers"), call.settings.arch or BOTH_ARCHES
     if call.extra["check"]:

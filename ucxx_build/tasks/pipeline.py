@@ -2,15 +2,13 @@
 
 from pathlib import Path
 
-from ucxx_build.errors import UsageError
-from ucxx_build.report import console
+from ucxx_build.base import console
+from ucxx_build.base.errors import UsageError
+from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.options import Use, options_of
 from ucxx_build.tasks.declare import ALL_FLAGS, Call, Flag, command
 
-# The jobs have folders of their own, and Azure schedules them.
-NOT_FOR_JOBS = (
-    *("output", "inputs", "log_dir", "junit", "json", "keep_failed"),
-    *("jobs", "no_deps", "fail_fast"),
-)
+NOT_FOR_JOBS = options_of(Settings, Use.NOT_IN_PIPELINE)
 FLAGS = tuple(name for name in ALL_FLAGS if name not in (*NOT_FOR_JOBS, "ucx_prefix"))
 
 

@@ -15,8 +15,8 @@ from invoke.parser.parser import Parser
 from invoke.program import Program
 
 from ucxx_build import __version__
-from ucxx_build.errors import UsageError, suggest
-from ucxx_build.report import console
+from ucxx_build.base import console
+from ucxx_build.base.errors import UsageError, suggest
 from ucxx_build.tasks import builds, images, pipeline, upkeep
 from ucxx_build.tasks.declare import Command
 

@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from ucxx_build.plan.options import json_schema
-from ucxx_build.plan.settings import Settings
-from ucxx_build.report import console
+from ucxx_build.base import console
+from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.options import json_schema
 from ucxx_build.tasks.declare import ALL_FLAGS, Call, Flag, command
 
 
 @command("clean", all=Flag("Also remove results, downloads and toolchains.", switch=True))
 def clean(call: Call) -> None:
     """Prune the cache, and remove kept work folders and leftover containers."""
-    from ucxx_build.run.clean import clean
+    from ucxx_build.tasks.clean import clean
 
     clean(call.settings, everything=call.extra["all"], dry=call.dry)
 
@@ -26,7 +26,7 @@ def schema(call: Call) -> None:
 @command("doctor", ALL_FLAGS, report=Flag("Write the facts for a bug report to this file."))
 def doctor(call: Call) -> int:
     """List every problem with machine, checkout and settings, each with its fix."""
-    from ucxx_build.run.doctor import doctor
+    from ucxx_build.tasks.doctor import doctor
 
     report = call.extra["report"]
     return doctor(call.settings, call.problems, Path(report) if report and not call.dry else None)

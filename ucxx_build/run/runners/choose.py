@@ -1,24 +1,27 @@
 """Which runner a plan gets, and why."""
 
-from ucxx_build.engines import default_engine
-from ucxx_build.errors import UsageError
+from ucxx_build.base.errors import UsageError
+from ucxx_build.engine.connection import default_engine
 from ucxx_build.plan.model import Plan
-from ucxx_build.plan.settings import Settings
 from ucxx_build.run.runners.docker import DockerRunner
-from ucxx_build.run.runners.host import InplaceRunner, LocalRunner, inside_image
-from ucxx_build.run.spec import Runner
+from ucxx_build.run.runners.inplace import InplaceRunner, inside_image
+from ucxx_build.run.runners.interface import Runner
+from ucxx_build.run.runners.local import LocalRunner
+from ucxx_build.settings.declared import RunnerSettings
 
 
-def choose_runner(plan: Plan) -> tuple[Runner, str]:
-    name, why = runner_name(plan.settings)
-    if plan.settings.image and name != "docker":
+def choose_runner(plan: Plan, settings: RunnerSettings) -> tuple[Runner, str]:
+    name, why = runner_name(settings)
+    if settings.image and name != "docker":
         raise UsageError(f"--image needs the docker runner, not {name}.\nGive --runner docker.")
     if name == "docker":
-        return DockerRunner(plan), why
-    return (InplaceRunner(plan) if name == "inplace" else LocalRunner(plan)), why
+        return DockerRunner(plan, settings), why
+    return (
+        InplaceRunner(plan, settings) if name == "inplace" else LocalRunner(plan, settings)
+    ), why
 
 
-def runner_name(settings: Settings) -> tuple[str, str]:
+def runner_name(settings: RunnerSettings) -> tuple[str, str]:
     if settings.runner != "auto":
         return settings.runner, "as asked"
     if settings.image:

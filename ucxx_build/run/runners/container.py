@@ -9,14 +9,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ucxx_build.engines import Engine, root_cause
-from ucxx_build.errors import Failure
-from ucxx_build.files import digest_value
-from ucxx_build.resources import data
-from ucxx_build.run.runners import gpu, janitor, terminal, transfer
-from ucxx_build.run.runners.fit import parse_facts
+from ucxx_build.base.errors import Failure
+from ucxx_build.base.files import digest_value
+from ucxx_build.base.resources import data
+from ucxx_build.engine import janitor
+from ucxx_build.engine.connection import Engine, root_cause
+from ucxx_build.run.runners import gpu, terminal, transfer
+from ucxx_build.run.runners.interface import HostLost, Launch, Outcome, Output
+from ucxx_build.run.runners.requirements import parse_facts
 from ucxx_build.run.runners.watch import watch
-from ucxx_build.run.spec import HostLost, JobSpec, Outcome, Output
 
 ROOT = PurePosixPath("/ucxx-build")
 LANE_LABEL = "ucxx-build.lane"
@@ -117,7 +118,7 @@ def _frames(link: Any) -> Iterator[bytes]:
 
 
 class Container:
-    def __init__(self, engine: Engine, image: str, spec: JobSpec, *, remote: bool) -> None:
+    def __init__(self, engine: Engine, image: str, spec: Launch, *, remote: bool) -> None:
         self.engine = engine
         self.client = engine.client
         self.image = image

@@ -5,17 +5,19 @@ import threading
 from dataclasses import dataclass
 from pathlib import Path
 
-from ucxx_build import files, machine
-from ucxx_build.engines import Engine, engines_for
-from ucxx_build.errors import Failure, UsageError
+from ucxx_build.base import files, machine
+from ucxx_build.base.errors import Failure, UsageError
+from ucxx_build.base.resources import data
+from ucxx_build.engine.connection import Engine, engines_for
 from ucxx_build.images.derive import Image, ensure_image, find_image, named_image
-from ucxx_build.images.table import ImageSpec
 from ucxx_build.plan.model import Job, Plan
-from ucxx_build.resources import data
+from ucxx_build.plan.releases import ImageSpec
 from ucxx_build.run.runners import gpu
 from ucxx_build.run.runners.container import ROOT, Container, engine_errors, probe
-from ucxx_build.run.runners.fit import PROBED, Facts, check_fit
-from ucxx_build.run.spec import Environment, Host, JobSpec, Outcome, Output, View
+from ucxx_build.run.runners.interface import Host, Launch, Outcome, Output
+from ucxx_build.run.runners.requirements import PROBED, ToolFacts, check_requirements
+from ucxx_build.settings.declared import RunnerSettings
+from ucxx_build.spec.environment import Environment, JobPaths
 
 
 @dataclass(frozen=True)
@@ -27,9 +29,9 @@ class _Place:
 class DockerRunner:
     name = "docker"
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, settings: RunnerSettings) -> None:
         self.plan = plan
-        self.settings = plan.settings
+        self.settings = settings
         self._hosts: dict[str, list[Host]] = {}
         self._places: dict[Host, _Place] = {}
         self._images: dict[tuple[Host, ImageSpec | str], Image] = {}
@@ -70,18 +72,16 @@ class DockerRunner:
     def prepare(self, job: Job) -> None:
         """The image was made when it was checked."""
 
-    def enter(self, job: Job, lane: Path) -> View:
-        return View(root=ROOT)
+    def enter(self, job: Job, lane: Path) -> JobPaths:
+        return JobPaths(root=ROOT)
 
-    def execute(
-        self, spec: JobSpec, host: Host, output: Output, cancel: threading.Event
-    ) -> Outcome:
+    def execute(self, spec: Launch, host: Host, output: Output, cancel: threading.Event) -> Outcome:
         return self._container(spec, host).run(output, cancel)
 
-    def interact(self, spec: JobSpec, host: Host) -> int:
+    def interact(self, spec: Launch, host: Host) -> int:
         return self._container(spec, host).interact()
 
-    def _container(self, spec: JobSpec, host: Host) -> Container:
+    def _container(self, spec: Launch, host: Host) -> Container:
         place = self._places[host]
         image = self._images[host, self._wanted(spec.job)]
         return Container(place.engine, image.id, spec, remote=place.remote)
@@ -114,7 +114,7 @@ class DockerRunner:
         image = self._images[host, wanted]
         rapids = self.settings.base == "rapids" and not isinstance(wanted, str)
         facts = self._facts(engine, image)
-        check_fit(self.plan, job, facts, f"the image {image.name}", rapids_image=rapids)
+        check_requirements(self.plan, job, facts, f"the image {image.name}", rapids_image=rapids)
         if job.slice.gpu:
             where = f"the engine at {engine.address}"
             try:
@@ -128,7 +128,7 @@ class DockerRunner:
                 gpu.mps_pipes()
         return self._describe(image)
 
-    def _facts(self, engine: Engine, image: Image) -> Facts:
+    def _facts(self, engine: Engine, image: Image) -> ToolFacts:
         """An image never changes, so it is probed once."""
         key = files.digest_value([image.id, PROBED, files.digest_file(data("shims") / "probe.sh")])
         record = self.settings.cache_dir / "facts" / f"image-{key}.json"

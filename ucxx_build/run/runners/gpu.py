@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ucxx_build.errors import UsageError
+from ucxx_build.base.errors import UsageError
 from ucxx_build.plan.model import Job
 
 

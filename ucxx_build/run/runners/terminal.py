@@ -9,8 +9,8 @@ import threading
 import tty as terminals
 from typing import Any
 
-from ucxx_build.engines import Engine
-from ucxx_build.report import console
+from ucxx_build.base import console
+from ucxx_build.engine.connection import Engine
 
 
 def raw_socket(link: Any) -> Any:

@@ -6,13 +6,13 @@ import tempfile
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from ucxx_build.engines import Engine
-from ucxx_build.errors import Failure
-from ucxx_build.run.spec import JobSpec
+from ucxx_build.base.errors import Failure
+from ucxx_build.engine.connection import Engine
+from ucxx_build.run.runners.interface import Launch
 
 
 def upload(
-    engine: Engine, container: str, spec: JobSpec, folder: PurePosixPath, owner: tuple[int, int]
+    engine: Engine, container: str, spec: Launch, folder: PurePosixPath, owner: tuple[int, int]
 ) -> None:
     def owned(member: tarfile.TarInfo) -> tarfile.TarInfo:
         member.uid, member.gid = owner

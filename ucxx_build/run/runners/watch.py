@@ -5,13 +5,13 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 
-from ucxx_build.run.spec import Cancelled, JobSpec, Output
+from ucxx_build.run.runners.interface import Cancelled, Launch, Output
 
 STACKS_SECONDS = 90
 
 
 def watch(
-    spec: JobSpec,
+    spec: Launch,
     chunks: Iterable[bytes],
     output: Output,
     cancel: threading.Event,

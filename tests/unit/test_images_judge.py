@@ -1,0 +1,98 @@
+"""How `images.check` judges what it saw."""
+
+import dataclasses
+from typing import Any
+
+import pytest
+
+from ucxx_build.images import judge as judging
+from ucxx_build.plan.releases import ImageSpec
+from ucxx_build.source.tree import PLAIN, SourceFile
+from ucxx_build.spec.edits import HEADER
+
+WHEEL = ImageSpec(
+    kind="wheel", release="26.06", cuda="12.9.1", py="3.11", arch="x86_64", base="base", tag="tag"
+)
+CONDA = dataclasses.replace(WHEEL, kind="conda", cuda=None, py=None)
+GOOD = {
+    "finished": "yes",
+    "glibc": "glibc 2.28",
+    "python": "3.11.9",
+    "pip": "26.0",
+    "nvcc": "12.9",
+    "gcc": "14.2.1",
+    "python-gcc": "8",
+    "rattler-build": "rattler-build 0.57.2",
+    "gdb": "GNU gdb (GDB) 17.1",
+    "ucxx-build": "ucxx-build 0.1.0",
+    **dict.fromkeys(("install", "compile", "sccache-trial"), "ok"),
+    **{f"has:{name}": "yes" for kind in judge.ROOTS for name in judging.commands(kind, None)},
+}
+
+
+def judge(
+    spec: ImageSpec,
+    changes: dict[str, str | None],
+    config: dict[str, Any] | None = None,
+    source: dict[str, str] | None = None,
+) -> judge.CheckResult:
+    seen = {name: value for name, value in (GOOD | changes).items() if value is not None}
+    tree = {name: SourceFile.of(PLAIN, text.encode()) for name, text in (source or {}).items()}
+    return judging.judge(spec, {"Architecture": "amd64", "Config": config or {}}, seen, tree)
+
+
+@pytest.mark.parametrize("spec", [WHEEL, CONDA])
+def test_a_good_image_passes(spec: ImageSpec) -> None:
+    assert judge(spec, {}).problems == ()
+
+
+@pytest.mark.parametrize(
+    ("spec", "changes", "message"),
+    [
+        (WHEEL, {"nvcc": "13.0"}, "nvcc is 13.0, not 12.9.1"),
+        (WHEEL, {"nvcc": None}, "nvcc is missing"),
+        (WHEEL, {"python": "3.14.0"}, "Python is 3.14.0, not 3.11"),
+        (WHEEL, {"pip": "25.2"}, "pip is 25.2"),
+        (WHEEL, {"gcc": "8.5.0"}, "is 8.5.0, not gcc 14"),
+        (WHEEL, {"compile": "ld: no crt1.o"}, "does not build and run: ld: no crt1.o"),
+        (WHEEL, {"sccache-trial": "no server"}, "sccache does not work: no server"),
+        (WHEEL, {"has:twine": None}, "twine is missing"),
+        (WHEEL, {"glibc": None}, "no glibc"),
+        (WHEEL, {"tmp": "unwritable"}, "cannot write to /tmp"),
+        (CONDA, {"rattler-build": "rattler-build 0.58.0"}, "rattler-build is 0.58.0"),
+        (CONDA, {"rattler-build": None}, "rattler-build does not start"),
+        (CONDA, {"install": "Permission denied"}, "cannot install into /opt/conda"),
+        (CONDA, {"finished": None, "error": "no bash"}, "bash does not run a script in it"),
+        (dataclasses.replace(CONDA, arch="aarch64"), {}, "for x86_64, not for aarch64"),
+    ],
+)
+def test_each_fault_is_one_problem(
+    spec: ImageSpec, changes: dict[str, str | None], message: str
+) -> None:
+    (problem,) = judge(spec, changes).problems
+    assert message in problem
+
+
+def test_the_azure_contract() -> None:
+    entrypoint, user = judge(CONDA, {}, {"Entrypoint": ["/entry.sh"], "User": "1000"}).problems
+    assert "ENTRYPOINT /entry.sh" in entrypoint
+    assert "USER is 1000" in user
+    assert judge(CONDA, {}, {"User": "0:0"}).problems == ()
+
+
+def test_a_vanished_helper_needs_a_shim_or_fails_the_check() -> None:
+    script = "source rapids-date-string\nrapids-logger hi\nrapids-package-name\nrapids-novelty\n"
+    found = judge(CONDA, {"has:rapids-logger": "yes"}, source={"ci/build_cpp.sh": script})
+    (problem,) = found.problems
+    assert "rapids-novelty is missing" in problem
+    assert "ci/build_cpp.sh" in problem
+    assert {"rapids-date-string", "rapids-package-name"} <= set(found.shims_needed)
+    assert {"rapids-logger", "rapids-datetime-string"} <= set(found.shims_not_needed)
+
+
+def test_shims_for_faults_that_were_mended_are_no_longer_needed() -> None:
+    mended = {"gcc-toolset", "nvidia-smi", "unistd.h"}
+    old = judge(WHEEL, {}, source={HEADER: "#pragma once\n"})
+    new = judge(WHEEL, {"python-gcc": "14", "gpu": "GPU 0"}, source={HEADER: "#include <unistd.h>"})
+    assert mended <= set(old.shims_needed)
+    assert mended <= set(new.shims_not_needed)

@@ -1,0 +1,123 @@
+"""The two output streams. Text goes out as it is: no markup, no wrapping, no secrets."""
+
+import contextlib
+import json
+import os
+import select
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from ucxx_build.base.masking import defuse, mask_all, mask_bytes, to_bytes
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+COLOURS = {"red": 31, "green": 32, "yellow": 33, "cyan": 36, "dim": 2, "bold": 1}
+
+_lock = threading.RLock()
+_messages = 1
+_live: "Console | None" = None
+
+
+def reserve_stdout(reserved: bool = True) -> None:
+    """Send messages to standard error, leaving standard output to `emit`."""
+    global _messages
+    _messages = 2 if reserved else 1
+
+
+def is_terminal() -> bool:
+    return os.isatty(_messages) and os.environ.get("TERM") != "dumb"
+
+
+def paint(text: str, colour: str) -> str:
+    coloured = is_terminal() and not os.environ.get("NO_COLOR")
+    return f"\x1b[{COLOURS[colour]}m{text}\x1b[0m" if coloured else text
+
+
+def write(content: bytes, descriptor: int | None = None) -> None:
+    """Write bytes unchanged. A reader that has gone, as after `| head`, does not stop a build."""
+    descriptor = descriptor or _messages
+    rest = memoryview(content)
+    with _lock, contextlib.suppress(OSError):
+        while rest:
+            try:
+                rest = rest[os.write(descriptor, rest) :]
+            except BlockingIOError:
+                select.select([], [descriptor], [])
+
+
+def say(text: str = "", descriptor: int | None = None) -> None:
+    safe = defuse(mask_bytes(to_bytes(text)))
+    if _live is None:
+        write(safe + b"\n", descriptor)
+    else:
+        from rich.text import Text
+
+        _live.print(Text.from_ansi(safe.decode(errors="replace")), soft_wrap=True)
+
+
+def warn(text: str) -> None:
+    say(f"{paint('warning:', 'yellow')} {text}", 2)
+
+
+def error(text: str) -> None:
+    say(f"{paint('error:', 'red')} {text}", 2)
+
+
+def emit(text: str) -> None:
+    """The command's product, on standard output whatever else goes where."""
+    write(to_bytes(text), 1)
+
+
+def emit_json(value: object) -> None:
+    # An escaped # is the same JSON, and no command to an agent.
+    emit(json.dumps(mask_all(value), indent=2).replace("##", "#\\u0023") + "\n")
+
+
+@contextlib.contextmanager
+def live_console() -> Iterator["Console"]:
+    """A console for a live display. Meanwhile `say` prints above that display."""
+    from rich.console import Console
+
+    global _live
+    outer = _live
+    _live = outer or Console(file=sys.stdout if _messages == 1 else sys.stderr, highlight=False)
+    try:
+        yield _live
+    finally:
+        _live = outer
+
+
+@contextlib.contextmanager
+def progress(title: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+    """A progress bar on a terminal, one line elsewhere. Yields a function that advances it."""
+    if not is_terminal() or _live is not None:
+        say(f"{title} ...")
+        yield lambda amount: None
+        return
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+    text = TextColumn("{task.description}", markup=False)
+    columns = (text, BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
+    with live_console() as console, Progress(*columns, console=console) as bar:
+        task = bar.add_task(title, total=total)
+        yield lambda amount: bar.advance(task, amount)
+        bar.update(task, total=total or 1, completed=total or 1)
+
+
+def table(rows: list[list[str]]) -> str:
+    """Aligned columns, one line for each row. Cells may be painted."""
+
+    def width(cell: str) -> int:
+        return len(cell.split("m", 1)[1]) - 4 if cell.startswith("\x1b") else len(cell)
+
+    rows = [[cell.replace("\n", "\\n") for cell in row] for row in rows]
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell + " " * (w - width(cell)) for cell, w in zip(row, widths, strict=True)
+        ).rstrip()
+        for row in rows
+    )

@@ -1,0 +1,193 @@
+"""File operations that stay right under a kill or a second run."""
+
+import contextlib
+import errno
+import fcntl
+import hashlib
+import json
+import os
+import shutil
+import stat
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from ucxx_build.base.errors import Failure
+from ucxx_build.base.limits import RECORD_BYTES
+
+PARTIAL = ".ucxx-build-part-"
+
+
+class Changed(Failure):
+    """A file no longer has the content that it was checked with."""
+
+
+def is_full(error: OSError) -> bool:
+    return error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
+def digest_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def digest_value(value: object) -> str:
+    """The SHA-256 of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def holds(path: Path, sha256: str) -> bool:
+    try:
+        return digest_file(path) == sha256
+    except OSError:
+        return False
+
+
+def partial_name(folder: Path) -> Path:
+    """A fresh name for something that is renamed once it is whole."""
+    return folder / f"{PARTIAL}{os.urandom(6).hex()}"
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only if the block ends well."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = partial_name(path.parent)
+    try:
+        with partial.open("xb") as file:
+            yield file
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def copy_verified(source: Path, target: Path, sha256: str) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(source, target)
+    if digest_file(target) != sha256:
+        raise Changed(f"{source} changed during the run.\nRun the command again.")
+
+
+def sweep_partials(folder: Path, older_than: float = 0) -> None:
+    """Remove what killed runs left half-written in a folder."""
+    for path in folder.glob(f"{PARTIAL}*"):
+        with contextlib.suppress(OSError):
+            if time.time() - path.lstat().st_mtime >= older_than:
+                remove_tree(path)
+
+
+def sweep_old(folder: Path, *, days: int) -> None:
+    for path in folder.glob("*"):
+        with contextlib.suppress(OSError):
+            if time.time() - path.lstat().st_mtime > days * 86400:
+                remove_tree(path)
+
+
+def write_atomic(path: Path, content: str | bytes) -> None:
+    with replacing(path) as file:
+        file.write(content if isinstance(content, bytes) else os.fsencode(content))
+
+
+def write_json(path: Path, value: object) -> None:
+    write_atomic(path, json.dumps(value, indent=2) + "\n")
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """A JSON object of bounded size. Raises OSError or ValueError."""
+    with path.open("rb") as file:
+        content = file.read(RECORD_BYTES + 1)
+    if len(content) > RECORD_BYTES:
+        raise ValueError(f"it is larger than {RECORD_BYTES >> 20} MiB")
+    try:
+        value = json.loads(content)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    if not isinstance(value, dict):
+        raise ValueError("it is not a JSON object")
+    return value
+
+
+def read_json_or_empty(path: Path) -> dict[str, Any]:
+    """For records that only save time or explain: one that cannot be read is not there."""
+    try:
+        return read_json(path)
+    except (OSError, ValueError):
+        return {}
+
+
+def remembered(record: Path, compute: Callable[[], Any]) -> Any:
+    """What `compute` gave before, if `record` holds that undamaged; else its fresh answer."""
+    saved = read_json_or_empty(record)
+    if "value" in saved and saved.get("check") == digest_value(saved["value"]):
+        return saved["value"]
+    value = compute()
+    with contextlib.suppress(OSError):
+        write_json(record, {"value": value, "check": digest_value(value)})
+    return value
+
+
+def remove_tree(path: Path) -> None:
+    """Remove a file or folder if it is there, read-only folders included."""
+    if path.is_symlink() or path.is_file():
+        path.unlink(missing_ok=True)
+        return
+    shutil.rmtree(path, ignore_errors=True)
+    if path.exists():
+        path.chmod(stat.S_IRWXU)
+        for parent, folders, _ in os.walk(path):
+            for name in folders:
+                folder = Path(parent, name)
+                if not folder.is_symlink():
+                    folder.chmod(stat.S_IRWXU)
+        shutil.rmtree(path)
+
+
+def tree_size(path: Path) -> int:
+    total = 0
+    for parent, _, names in os.walk(path):
+        for name in names:
+            with contextlib.suppress(OSError):
+                total += os.lstat(os.path.join(parent, name)).st_size
+    return total
+
+
+def _open_lock(path: Path) -> int:
+    """For writing, as NFS demands; or for reading, as a folder or another user's file allows."""
+    if not os.path.lexists(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        return os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+    except OSError:
+        if not path.exists():
+            raise
+        return os.open(path, os.O_RDONLY)
+
+
+@contextlib.contextmanager
+def try_lock(path: Path, *, shared: bool = False) -> Iterator[bool]:
+    """Lock a file or folder if it is free. The kernel lets go when the process ends."""
+    descriptor = _open_lock(path)
+    try:
+        try:
+            fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+            taken = True
+        except BlockingIOError:
+            taken = False
+        yield taken
+    finally:
+        os.close(descriptor)
+
+
+@contextlib.contextmanager
+def locked(
+    path: Path, *, shared: bool = False, waiting: Callable[[], None] = lambda: None
+) -> Iterator[None]:
+    """Wait for the lock. `waiting` is called between tries, and may raise to give up."""
+    while True:
+        with try_lock(path, shared=shared) as taken:
+            if taken:
+                yield
+                return
+        waiting()
+        time.sleep(0.1)

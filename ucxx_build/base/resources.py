@@ -1,0 +1,17 @@
+"""Where the data folders are: inside the package when installed, else beside it."""
+
+from pathlib import Path
+from typing import Any
+
+PACKAGE = Path(__file__).resolve().parents[1]
+
+
+def data(name: str) -> Path:
+    """The path of `phases`, `shims`, `dockers`, `sample` or `requirements.txt`."""
+    installed = PACKAGE / "data"
+    return (installed if installed.is_dir() else PACKAGE.parent) / name
+
+
+def frozen(table: dict[str, Any]) -> dict[str, Any]:
+    """A table of a data file with its lists as tuples, fit for a frozen dataclass."""
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in table.items()}

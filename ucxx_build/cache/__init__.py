@@ -1,0 +1,1 @@
+"""Keys, stored results and the cache folder."""

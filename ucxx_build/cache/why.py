@@ -1,0 +1,79 @@
+"""Why a job runs: the difference between its key and that of its last good build."""
+
+import contextlib
+from collections.abc import Mapping
+from typing import Any
+
+from ucxx_build.base.files import digest_value, read_json_or_empty, write_json
+from ucxx_build.cache.keys import Key
+from ucxx_build.plan.model import Job, Plan
+
+SCHEMA = 1
+UP_TO_DATE = "nothing changed"
+SHOWN = 3
+
+
+class History:
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.folder = plan.settings.cache_dir / "facts"
+        self._changed_files: dict[tuple[str, str], list[str]] = {}
+
+    def remember(self, job: Job, key: Key) -> None:
+        if self._last(job).get("key") == key.digest:
+            return
+        record = {"parts": key.parts, "inputs": key.inputs, "source": key.source_digest}
+        with contextlib.suppress(OSError):
+            write_json(self.folder / f"files-{key.source_digest}.json", key.files)
+            write_json(
+                self.folder / f"last-{job.file_name}.json",
+                {"schema": SCHEMA, "key": key.digest, **record},
+            )
+
+    def reason(self, job: Job, key: Key, miss: str | None, pending: tuple[str, ...] = ()) -> str:
+        """`miss` is the cache's own word, if it has one; `pending` the needs not yet rebuilt."""
+        if job.phase.is_test:
+            return "tests always run"
+        if self.plan.settings.force:
+            return "--force was given"
+        if miss:
+            return miss
+        last = self._last(job)
+        if not last:
+            return "never built before"
+        reasons = [
+            *(f"{name} changed" for name in _differing(last["parts"], key.parts)),
+            *self._file_changes(last["source"], key),
+            *(
+                f"{self._package(name)} {'will be' if name in pending else 'was'} rebuilt"
+                for name in dict.fromkeys([*pending, *_differing(last["inputs"], key.inputs)])
+            ),
+        ]
+        more = f" and {len(reasons) - SHOWN} more" if len(reasons) > SHOWN else ""
+        return ", ".join(reasons[:SHOWN]) + more or "its result is no longer in the cache"
+
+    def _last(self, job: Job) -> dict[str, Any]:
+        last = read_json_or_empty(self.folder / f"last-{job.file_name}.json")
+        whole = digest_value([last.get("parts"), last.get("inputs"), last.get("source")])
+        return last if last.get("schema") == SCHEMA and last.get("key") == whole else {}
+
+    def _file_changes(self, before: str, key: Key) -> list[str]:
+        if before == key.source_digest:
+            return []
+        if (before, key.source_digest) not in self._changed_files:
+            old = read_json_or_empty(self.folder / f"files-{before}.json")
+            self._changed_files[before, key.source_digest] = [
+                f"{name} was added"
+                if name not in old
+                else f"{name} {'changed' if name in key.files else 'was removed'}"
+                for name in (_differing(old, key.files) if old else [])
+            ] or ["the source changed"]
+        return self._changed_files[before, key.source_digest]
+
+    def _package(self, phase: str) -> str:
+        known = self.plan.phases.get(phase)
+        return known.packages[0].removesuffix("-cu{cuda}") if known else phase
+
+
+def _differing(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
+    return [name for name in {**new, **old} if old.get(name) != new.get(name)]

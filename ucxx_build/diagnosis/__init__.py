@@ -1,0 +1,1 @@
+"""The first real error in a log."""

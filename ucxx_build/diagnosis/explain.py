@@ -1,0 +1,190 @@
+"""Why a job failed: the first real error in its log, a cause and a next step."""
+
+import os
+import re
+import signal
+import textwrap
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from pathlib import Path
+from typing import BinaryIO
+
+from ucxx_build.diagnosis.rules import rulebook
+from ucxx_build.diagnosis.scan import RuleMatch, named_groups, read_text, scan_ending, scan_log
+from ucxx_build.diagnosis.stacks import STACKS_HEADING, demangle, summarise_stacks
+
+_ENDING_BYTES = 32 << 10
+_ENDING_LINES = 40
+_STACKS_BYTES = 2 << 20
+_WIDTH = 400
+# How many characters after a general error its specific reason may come.
+_NEARBY = 4000
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_PLACE = re.compile(r"""(?<![^\s"(])([^\s":(]+\.\w+)(?::|", line )(\d{1,9})""")
+_SIGNALS = {signal.strsignal(number): number.name for number in signal.Signals}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Diagnosis:
+    """`file` is relative to the checkout. docs/failures.md lists the kinds."""
+
+    kind: str
+    cause: str
+    next_step: str
+    excerpt: tuple[str, ...] = ()
+    file: str | None = None
+    line: int | None = None
+
+
+def diagnose(
+    log: Path,
+    *,
+    code: int,
+    timed_out: bool = False,
+    out_of_memory: bool = False,
+    source_files: Collection[str] = (),
+) -> Diagnosis:
+    """Explain a failed job from its log and exit code, which is negative after a signal.
+
+    What the runner saw (`timed_out`, `out_of_memory`) outranks the log. An unreadable log counts as
+    an empty one, so that reporting a failure cannot itself fail.
+    """
+    finding = None
+    ending: list[str] = []
+    stacks: list[str] = []
+    with suppress(OSError), log.open("rb") as stream:
+        size = os.fstat(stream.fileno()).st_size
+        if timed_out:
+            ending, stacks = _hang(stream, size)
+        else:
+            ending = _lines(read_text(stream, size - _ENDING_BYTES, size))
+            finding = _first_error(scan_log(stream, size))
+
+    if timed_out:
+        return _of_kind("timeout", code, [*ending[-(5 if stacks else 12) :], *stacks])
+    finding = finding or scan_ending("\n".join([*ending[-_ENDING_LINES:], _exit_line(code)]))
+    if finding:
+        diagnosis = _explain(finding, code, source_files)
+    else:
+        diagnosis = _of_kind("unknown", code, _without_wrappers(ending)[-12:])
+    if out_of_memory and diagnosis.kind != "memory":
+        return replace(_of_kind("memory", code, []), excerpt=diagnosis.excerpt)
+    return diagnosis
+
+
+def _hang(log: BinaryIO, size: int) -> tuple[list[str], list[str]]:
+    """The job's own last lines, and the stacks that were taken after them."""
+    output, heading, stacks = read_text(log, size - _STACKS_BYTES, size).partition(STACKS_HEADING)
+    return _lines(output[-_ENDING_BYTES:]), summarise_stacks(heading + stacks)
+
+
+def _first_error(findings: Sequence[RuleMatch]) -> RuleMatch | None:
+    """The earliest finding, or the one just after it that gives its reason."""
+    if not findings:
+        return None
+    first = chosen = findings[0]
+    for finding in findings[1:]:
+        nearby = finding.position - first.position < _NEARBY
+        if nearby and chosen.rule.kind in rulebook().kinds[finding.rule.kind].explains:
+            chosen = finding
+    return chosen
+
+
+def _exit_line(code: int) -> str:
+    """The exit code as a line of the log, so that rules can match it."""
+    number = -code if code < 0 else code - 128
+    name = f" ({signal.strsignal(number)})" if 0 < number < 32 else ""
+    return f"ucxx-build: exit code {code}{name}"
+
+
+def _of_kind(name: str, code: int, excerpt: Sequence[str]) -> Diagnosis:
+    kind = rulebook().kinds[name]
+    cause = kind.cause.format(code=code)
+    return Diagnosis(kind=name, cause=cause, next_step=kind.next_step, excerpt=_tidy(excerpt))
+
+
+def _explain(finding: RuleMatch, code: int, source_files: Collection[str]) -> Diagnosis:
+    rule = finding.rule
+    before, after = _lines(finding.before), _lines(finding.after)
+    own_after = list(takewhile(lambda line: not rulebook().wrapper.search(line), after))
+    fields = {"code": str(code)} | _fields(finding, before, own_after)
+
+    lead = _without_wrappers(before)[-rule.before :] if rule.before else []
+    rest = [*_without_wrappers([finding.line]), *own_after[: rule.after]]
+    places = [(fields.get("file", ""), fields.get("line", ""))]
+    places += [place for line in [*rest, *reversed(lead)] for place in _PLACE.findall(line)]
+    file, line = _locate(places, source_files)
+    return Diagnosis(
+        kind=rule.kind,
+        cause=_fill(rule.cause, fields),
+        next_step=rule.next_step,
+        excerpt=_tidy([*lead, *rest]),
+        file=file,
+        line=line,
+    )
+
+
+def _fields(finding: RuleMatch, before: Sequence[str], after: Sequence[str]) -> dict[str, str]:
+    """The named groups of the rule's own match, and of the nearest match of each look-around."""
+    searches = [(pattern, [finding.line, *reversed(before)]) for pattern in finding.rule.look_back]
+    searches += [(pattern, list(after)) for pattern in finding.rule.look_ahead]
+    fields = finding.fields
+    for pattern, lines in searches:
+        if match := next(filter(None, map(pattern.search, lines)), None):
+            fields = named_groups(match) | fields
+    if (description := fields.get("signal")) in _SIGNALS:
+        fields = fields | {"signal": f"{_SIGNALS[description]} ({description})"}
+    return fields
+
+
+def _fill(templates: Sequence[str], fields: dict[str, str]) -> str:
+    """The first template whose fields were all found; the last one always is such."""
+    values = {name: value.strip() for name, value in fields.items()}
+    usable = (text for text in templates if set(re.findall(r"{(\w+)}", text)) <= values.keys())
+    return _tidy([next(usable).format_map(values)])[0]
+
+
+def _locate(
+    places: Iterable[tuple[str, str]], source_files: Collection[str]
+) -> tuple[str | None, int | None]:
+    """The first of the (path, line) pairs that is in the checkout."""
+    for path, line in places:
+        if path and (file := _source_file(path, source_files)):
+            return file, int(line) if line else None
+    return None, None
+
+
+def _source_file(path: str, source_files: Collection[str]) -> str | None:
+    parts = [part for part in os.path.normpath(path).split("/") if part not in ("", "..")]
+    # CMake and pytest print paths relative to a subfolder, so these can be the shorter of the two.
+    if not path.startswith(("/", "$")):
+        ending = "/" + "/".join(parts)
+        matches = [file for file in source_files if f"/{file}".endswith(ending)]
+        if matches:
+            return matches[0] if len(matches) == 1 else None
+    suffixes = ("/".join(parts[start:]) for start in range(len(parts)))
+    return next((suffix for suffix in suffixes if suffix in source_files), None)
+
+
+def _lines(text: str) -> list[str]:
+    """The lines that say something, cut to a length that is safe for any pattern."""
+    lines = (_clip(line.rstrip(), 2000) for line in text.split("\n"))
+    return [line for line in lines if line and not rulebook().clutter.search(line)]
+
+
+def _without_wrappers(lines: Sequence[str]) -> list[str]:
+    return [line for line in lines if not rulebook().wrapper.search(line)]
+
+
+def _tidy(lines: Sequence[str]) -> tuple[str, ...]:
+    printable = demangle([_CONTROL.sub("", line) for line in lines])
+    text = textwrap.dedent("\n".join(printable))
+    return tuple(_clip(line.rstrip(), _WIDTH) for line in text.split("\n") if line.strip())
+
+
+def _clip(line: str, width: int) -> str:
+    half = (width - 5) // 2
+    return line if len(line) <= width else f"{line[:half]} ... {line[-half:]}"

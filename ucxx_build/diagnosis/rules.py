@@ -1,0 +1,86 @@
+"""The rules in rules.toml, whose opening comment explains each field."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Rule:
+    """One way in which a failure shows in a log."""
+
+    kind: str
+    needles: tuple[str, ...]
+    pattern: re.Pattern[str]
+    cause: tuple[str, ...]
+    next_step: str
+    requires: str = ""
+    look_back: tuple[re.Pattern[str], ...] = ()
+    look_ahead: tuple[re.Pattern[str], ...] = ()
+    before: int = 0
+    after: int = 4
+    last_resort: bool = False
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Recovery:
+    """A line which proves that the errors before it did not end the job."""
+
+    needles: tuple[str, ...]
+    pattern: re.Pattern[str]
+    since: re.Pattern[str] | None = None
+    keeps: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class FailureKind:
+    """What the rules of one kind have in common."""
+
+    next_step: str
+    cause: str = ""
+    explains: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rulebook:
+    kinds: dict[str, FailureKind]
+    rules: tuple[Rule, ...]
+    recoveries: tuple[Recovery, ...]
+    alarms: tuple[bytes, ...]
+    harmless: re.Pattern[str]
+    wrapper: re.Pattern[str]
+    clutter: re.Pattern[str]
+
+
+@cache
+def rulebook() -> Rulebook:
+    data = tomllib.loads(Path(__file__).with_name("rules.toml").read_text(encoding="utf-8"))
+    kinds = {name: FailureKind(**_typed(table)) for name, table in data["kind"].items()}
+    return Rulebook(
+        kinds=kinds,
+        rules=tuple(
+            Rule(**_typed({"next_step": kinds[table["kind"]].next_step} | table))
+            for table in data["rule"]
+        ),
+        recoveries=tuple(Recovery(**_typed(table)) for table in data["recovery"]),
+        alarms=tuple(alarm.encode() for alarm in data["alarms"]),
+        harmless=re.compile("|".join(data["harmless"])),
+        wrapper=re.compile("|".join(data["wrapper"])),
+        clutter=re.compile("|".join(data["clutter"])),
+    )
+
+
+def _typed(table: dict[str, Any]) -> dict[str, Any]:
+    """Compile a table's patterns and freeze its lists."""
+    fields = dict(table)
+    for name, value in table.items():
+        if name in ("pattern", "since"):
+            fields[name] = re.compile(value)
+        elif name in ("look_back", "look_ahead"):
+            fields[name] = tuple(re.compile(item) for item in value)
+        elif isinstance(value, list):
+            fields[name] = tuple(value)
+    return fields

@@ -1,0 +1,176 @@
+"""Finding Docker engines: DOCKER_HOST, contexts, the usual sockets, and [engines]."""
+
+import contextlib
+import functools
+import json
+import os
+import socket
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+from ucxx_build.base import machine
+from ucxx_build.base.errors import UsageError
+from ucxx_build.base.files import read_json_or_empty
+from ucxx_build.settings.declared import RunnerSettings
+
+if TYPE_CHECKING:
+    from docker import APIClient
+
+CONNECT_SECONDS = 10
+ANSWER_SECONDS = 30
+REQUEST_SECONDS = 600
+
+
+class Engine:
+    """Raises UsageError if nothing answers at `address`, a URL or the name of a context."""
+
+    def __init__(self, address: str) -> None:
+        self.address = address
+        self.url = address
+        with self._reaching():
+            self.arch = machine.normal_arch((self.ask("/version") or {})["Arch"])
+
+    @functools.cached_property
+    def client(self) -> "APIClient":
+        import docker  # About 130 ms, which a run with nothing to do should not pay.
+        from docker.utils import kwargs_from_env
+
+        with self._reaching():
+            tls = kwargs_from_env().get("tls")
+            if "://" not in self.address:
+                context = docker.ContextAPI.get_context(self.address)
+                if context is None:
+                    raise UsageError(
+                        f"There is no Docker context named {self.address}.\n"
+                        "Name one from `docker context ls`, or a unix://, tcp:// or ssh:// URL."
+                    )
+                self.url, tls = str(context.Host), context.TLSConfig
+            client = docker.APIClient(
+                self.url,
+                tls=(self.url.startswith(("tcp", "https")) and tls) or False,
+                timeout=CONNECT_SECONDS,
+                use_ssh_client=self.url.startswith("ssh://"),
+                max_pool_size=64,
+            )
+        client.timeout = REQUEST_SECONDS
+        return client
+
+    def ask(self, path: str) -> dict[str, Any] | None:
+        """GET from the engine's API; None if it has no such thing. Raises OSError.
+
+        On a unix socket this does without the SDK.
+        """
+        if self.address.startswith("unix:///"):
+            with socket.socket(socket.AF_UNIX) as link:
+                link.settimeout(ANSWER_SECONDS)
+                link.connect(self.address.removeprefix("unix://"))
+                link.sendall(
+                    f"GET {quote(path, safe='/:@')} HTTP/1.0\r\nHost: docker\r\n\r\n".encode()
+                )
+                with link.makefile("rb") as reply:
+                    head, _, body = reply.read().partition(b"\r\n\r\n")
+            status = head[9:12].decode(errors="replace")
+        else:
+            response = self.client.get(self.client.base_url + path, timeout=ANSWER_SECONDS)
+            status, body = str(response.status_code), response.content
+        if status == "404":
+            return None
+        try:
+            answer = dict(json.loads(body))
+        except (ValueError, TypeError):
+            raise OSError("its answer is not that of a Docker engine") from None
+        if status != "200":
+            raise OSError(answer.get("message", f"status {status}"))
+        return answer
+
+    @functools.cached_property
+    def info(self) -> dict[str, Any]:
+        with self._reaching():
+            return self.ask("/info") or {}
+
+    @contextlib.contextmanager
+    def _reaching(self) -> Iterator[None]:
+        try:
+            yield
+        except UsageError:
+            raise
+        except Exception as error:  # Each transport has errors of its own.
+            fix = "Start it, point DOCKER_HOST or [engines] at another, or use --runner local."
+            if "paramiko" in str(error):
+                fix = "Install the ssh extra: pip install 'ucxx-build[ssh]'."
+            raise UsageError(
+                f"The Docker engine at {self.address} does not answer: {root_cause(error)}.\n{fix}"
+            ) from None
+
+    @property
+    def sees_our_files(self) -> bool:
+        """Not so for an engine in a virtual machine, or one whose socket is in our container."""
+        outside = os.path.exists("/.dockerenv") and not os.path.exists(self.info["DockerRootDir"])
+        same_name = self.info["Name"] == os.uname().nodename
+        return self.url.startswith("unix://") and same_name and not outside
+
+    @property
+    def rootless(self) -> bool:
+        return any("rootless" in option for option in self.info.get("SecurityOptions") or [])
+
+
+@functools.cache
+def connect(address: str) -> Engine:
+    return Engine(address)
+
+
+def root_cause(error: BaseException) -> str:
+    """The SDK wraps a socket error in three others, of which only the innermost is readable."""
+    if getattr(error, "explanation", None):
+        return str(getattr(error, "explanation", "")).rstrip(".")
+    while (inner := error.__cause__ or error.__context__) is not None:
+        error = inner
+    return (getattr(error, "strerror", None) or str(error) or type(error).__name__).rstrip(".")
+
+
+def default_engine() -> Engine:
+    """The engine that the docker command would use, or else a rootless or podman one."""
+    failures = []
+    for address in _candidates():
+        if address.startswith("unix:///") and not os.path.exists(address.removeprefix("unix://")):
+            continue
+        try:
+            return connect(address)
+        except UsageError as error:
+            failures.append(error)
+    if failures:
+        raise failures[0]
+    raise UsageError(
+        f"No Docker engine answers at {next(_candidates())}: there is no such socket.\n"
+        "Start one, point DOCKER_HOST at another, or use --runner local."
+    )
+
+
+def _candidates() -> Iterator[str]:
+    folder = Path(os.environ.get("DOCKER_CONFIG") or os.path.expanduser("~/.docker"))
+    current = read_json_or_empty(folder / "config.json").get("currentContext")
+    named = os.environ.get("DOCKER_HOST") or os.environ.get("DOCKER_CONTEXT") or current
+    if named and named != "default":
+        yield str(named)
+        return
+    runtime = os.environ.get("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}"
+    if os.environ.get("CONTAINER_HOST"):
+        yield os.environ["CONTAINER_HOST"]
+    yield "unix:///var/run/docker.sock"
+    yield f"unix://{runtime}/docker.sock"
+    yield f"unix://{runtime}/podman/podman.sock"
+    yield "unix:///run/podman/podman.sock"
+
+
+def engines_for(settings: RunnerSettings, arch: str) -> list[Engine]:
+    """The engines that [engines] lists for an architecture, or else the default one."""
+    listed = [connect(address) for address in settings.engines.get(arch, ())]
+    for engine in listed or [default_engine()]:
+        if engine.arch != arch:
+            raise UsageError(
+                f"{arch} needs an engine of its own: the one at {engine.address} is"
+                f' {engine.arch}.\nName one in the settings: [engines] {arch} = "ssh://HOST".'
+            )
+    return listed or [default_engine()]

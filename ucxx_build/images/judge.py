@@ -1,0 +1,144 @@
+"""Judge what was seen in an image: is it fit for jobs, and which shims does a checkout need?"""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from ucxx_build.base.resources import data
+from ucxx_build.engine import calls
+from ucxx_build.images.base import TOOLSET
+from ucxx_build.plan.releases import ImageSpec
+from ucxx_build.settings.phases import all_phases
+from ucxx_build.source.scripts import calls_of
+from ucxx_build.source.tree import SourceTree
+from ucxx_build.spec.edits import HEADER, includes_unistd
+
+ROOTS = {"conda": "/opt/conda", "wheel": "/pyenv"}
+
+_ALWAYS = ("git", "python", "rapids-dependency-file-generator")
+_TOOLS = {
+    "conda": (*_ALWAYS, "conda", "rattler-build"),
+    "wheel": (*_ALWAYS, "auditwheel", "patchelf", "pydistcheck", "twine"),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckResult:
+    problems: tuple[str, ...]
+    versions: Mapping[str, str]
+    shims_needed: tuple[str, ...]
+    shims_not_needed: tuple[str, ...]
+
+
+def commands(kind: str, source: SourceTree | None) -> dict[str, str]:
+    """Each command that jobs in this kind of image call, and who calls it."""
+    found = dict.fromkeys(_TOOLS[kind], f"{kind} jobs")
+    for phase in reversed(all_phases().values()):
+        if source and phase.image == kind and phase.script in source:
+            called = calls_of(source, phase.script)
+            found |= dict.fromkeys(called.helpers | called.tools, phase.script)
+    return found
+
+
+def helper_shims() -> set[str]:
+    return {path.name for path in data("shims").glob("*/rapids-*")}
+
+
+def judge(
+    spec: ImageSpec, image: calls.Details, seen: Mapping[str, str], source: SourceTree | None
+) -> CheckResult:
+    """`image` is the engine's description, `seen` what inspect-image.sh printed."""
+    called = commands(spec.kind, source)
+    absent = {name for name in called if f"has:{name}" not in seen}
+    problems = [*_contract(spec, image, seen)]
+    if "finished" in seen:
+        problems += _layer(spec, seen)
+        problems += _conda(seen) if spec.kind == "conda" else _wheel(spec, seen)
+        problems += [
+            f"{name} is missing, and no shim stands in for it; it is called by {called[name]}."
+            for name in sorted(absent - helper_shims())
+        ]
+    shims = _shims(spec, seen, source, set(called), absent) if "finished" in seen else {}
+    names = ("glibc", "python", "pip", "nvcc", "gcc", "rattler-build", "sccache", "gdb")
+    return CheckResult(
+        problems=tuple(problems),
+        versions={name: _version(seen[name]) for name in (*names, "ucxx-build") if name in seen},
+        shims_needed=tuple(sorted(name for name, needed in shims.items() if needed)),
+        shims_not_needed=tuple(sorted(name for name, needed in shims.items() if not needed)),
+    )
+
+
+def _contract(spec: ImageSpec, image: calls.Details, seen: Mapping[str, str]) -> Iterator[str]:
+    config = image["Config"]
+    if calls.arch_of(image) != spec.arch:
+        yield f"It is an image for {calls.arch_of(image)}, not for {spec.arch}."
+    if config.get("Entrypoint"):
+        yield f"It has the ENTRYPOINT {config['Entrypoint'][0]}; Azure allows none."
+    if (config.get("User") or "root").partition(":")[0] not in ("root", "0"):
+        yield f"Its USER is {config['User']}; Azure's agent must be root to add its own."
+    if "finished" not in seen:
+        yield f"bash does not run a script in it: {seen.get('error', 'no output')}."
+    elif "glibc" not in seen:
+        yield "It has no glibc, which Azure's agent needs."
+
+
+def _layer(spec: ImageSpec, seen: Mapping[str, str]) -> Iterator[str]:
+    if "tmp" in seen:
+        yield "Another user cannot write to /tmp."
+    if seen["install"] != "ok":
+        yield f"Another user cannot install into {ROOTS[spec.kind]}: {seen['install']}."
+    for name in ("gdb", "ucxx-build"):
+        if name not in seen:
+            yield f"{name} is missing or does not start."
+    if seen["sccache-trial"] != "ok":
+        yield f"sccache does not work: {seen['sccache-trial']}."
+
+
+def _conda(seen: Mapping[str, str]) -> Iterator[str]:
+    if "has:rattler-build" in seen and "rattler-build" not in seen:
+        yield "rattler-build does not start."
+    version = _version(seen.get("rattler-build", "0"))
+    if _numbers(version) >= (0, 58):
+        yield f"rattler-build is {version}; from 0.58 on it rejects UCXX's recipes."
+
+
+def _wheel(spec: ImageSpec, seen: Mapping[str, str]) -> Iterator[str]:
+    if _numbers(seen.get("python", ""))[:2] != _numbers(spec.py or ""):
+        yield f"Python is {seen.get('python', 'missing')}, not {spec.py}."
+    if _numbers(seen.get("pip", "")) < (25, 3):
+        yield f"pip is {seen.get('pip', 'missing')}; UCXX's scripts need 25.3 or later."
+    if spec.cuda and _numbers(seen.get("nvcc", "")) != _numbers(spec.cuda)[:2]:
+        yield f"nvcc is {seen.get('nvcc', 'missing')}, not {spec.cuda}; it decides wheels' names."
+    if _numbers(seen.get("gcc", ""))[:1] != (14,):
+        yield f"{TOOLSET}/bin/gcc is {seen.get('gcc', 'missing')}, not gcc 14."
+    elif seen["compile"] != "ok":
+        yield f"A C++ program does not build and run: {seen['compile']}."
+
+
+def _shims(
+    spec: ImageSpec,
+    seen: Mapping[str, str],
+    source: SourceTree | None,
+    called: set[str],
+    absent: set[str],
+) -> dict[str, bool]:
+    """For each shim that makes up for a lack, whether that lack is there."""
+    shims = {"nvidia-smi": "gpu" not in seen}
+    if spec.kind == "wheel":
+        shims["gcc-toolset"] = _numbers(seen.get("python-gcc", ""))[:1] != (14,)
+    if source:
+        shims["unistd.h"] = HEADER in source and not includes_unistd(source[HEADER].text())
+        overrides = {path.name for path in data("shims").glob("override/rapids-*")}
+        # Where the image has its own, an override still acts: that one would call GitHub or S3.
+        shims |= {name: name in absent | overrides for name in helper_shims() & called}
+        shims |= dict.fromkeys(helper_shims() - called, False)
+    return shims
+
+
+def _version(text: str) -> str:
+    found: list[str] = re.findall(r"\d+(?:\.\d+)+", text)
+    return found[-1] if found else text
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", version)))

@@ -1,0 +1,65 @@
+"""The inplace runner: the tools on PATH."""
+
+import os
+import shutil
+import site
+from pathlib import Path
+
+from ucxx_build.base import files
+from ucxx_build.plan.model import Job
+from ucxx_build.run.runners.host import TOOL_PLACES, TOOL_SETTINGS, HostRunner
+from ucxx_build.run.runners.interface import Host
+from ucxx_build.run.runners.requirements import PROBED, check_requirements
+from ucxx_build.spec.environment import Environment, JobPaths
+from ucxx_build.spec.variables import inherited
+
+
+def inside_image() -> str | None:
+    """In a derived or RAPIDS image, its base: "rapids" or "locked"."""
+    env = os.environ
+    outputs = env.get("RAPIDS_CONDA_BLD_OUTPUT_DIR"), env.get("RAPIDS_WHEEL_BLD_OUTPUT_DIR")
+    rapids = env.get("RAPIDS_CONDA_ARCH") and (
+        (outputs[0] and os.path.isdir("/opt/conda")) or (outputs[1] and os.path.isdir("/pyenv"))
+    )
+    return env.get("UCXX_BUILD_IMAGE_BASE") or ("rapids" if rapids else None)
+
+
+class InplaceRunner(HostRunner):
+    name = "inplace"
+
+    def environment(self, job: Job, host: Host) -> Environment:
+        kind = os.environ.get("UCXX_BUILD_IMAGE_KIND") or "wheel"
+        rapids_wheel = inside_image() == "rapids" and kind == "wheel" and os.path.isdir("/pyenv")
+        where = "this image" if inside_image() else "this machine's PATH"
+        check_requirements(self.plan, job, self._probe(*PROBED), where, rapids_image=rapids_wheel)
+        return self.peek(job)
+
+    def peek(self, job: Job) -> Environment:
+        facts = self._probe(*PROBED)
+        found = {n: facts.get(n, "") for n in ("compiler", "nvcc", "python", "glibc", "rattler")}
+        label = os.environ.get("UCXX_BUILD_IMAGE_ID")
+        name = os.environ.get("UCXX_BUILD_IMAGE")
+        identity = {"image": label} if label else {f"the {n}": v for n, v in found.items()}
+        return Environment(
+            identity={
+                **identity,
+                **{
+                    f"variable {n}": files.digest_value(v)
+                    for n, v in inherited(TOOL_SETTINGS).items()
+                },
+            },
+            described={"name": name, "identity": label, "base": inside_image(), "tools": found},
+            image=name,
+        )
+
+    def prepare(self, job: Job) -> None:
+        """The tools are there already."""
+
+    def enter(self, job: Job, lane: Path) -> JobPaths:
+        variables = {"PATH": os.defpath} | inherited([*TOOL_SETTINGS, *TOOL_PLACES])
+        conda = shutil.which("conda")
+        return JobPaths(
+            root=self._clear(lane),
+            variables=variables | {"UCXX_BUILD_USER_BASE": site.getuserbase()},
+            conda_root=str(Path(conda).resolve().parents[1]) if conda else None,
+        )

@@ -1,0 +1,44 @@
+"""The table [pipeline]."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ucxx_build.settings.options import Named, option
+from ucxx_build.settings.values import (
+    ARCH,
+    SWITCH,
+    TEXT,
+    choice,
+    several,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PipelineSettings:
+    pool: str = option(TEXT, "The agent pool.", "MLNX")
+    demands: Mapping[str, tuple[str, ...]] = option(
+        Named(ARCH, several(TEXT, commas=False)), "What agents need, for each architecture."
+    )
+    gpu_demands: Mapping[str, tuple[str, ...]] = option(
+        Named(ARCH, several(TEXT, commas=False)), "The same for GPU slices."
+    )
+    depends_on: tuple[str, ...] = option(
+        several(TEXT), "The stages that UCXX_build waits for.", ("Static_check",)
+    )
+    jobs: str | None = option(
+        choice("container", "host"), "Default: container, or host with --runner docker or local."
+    )
+    advisory: bool = option(SWITCH, "Failed jobs only warn, and never block a pull request.")
+    tests: bool = option(SWITCH, "Write the UCXX_tests stage too.", True)
+    checkout: str = option(TEXT, "The name of UCXX's repository resource, or self.", "ucxx")
+    settings_file: str | None = option(
+        TEXT, "This file's path in the pipeline's repository, for jobs to read."
+    )
+    setup_template: str | None = option(TEXT, "A template of steps that every job runs first.")
+    registry_connection: str | None = option(TEXT, "The service connection that pulls images.")
+    container_options: str | None = option(TEXT, "Docker options of every container job.")
+    gpu_container_options: str = option(
+        TEXT,
+        "Further Docker options of GPU slices.",
+        "--gpus all --ipc=host --ulimit memlock=-1:-1",
+    )

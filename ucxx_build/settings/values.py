@@ -1,0 +1,162 @@
+"""The kinds of value that a setting can have, read as people type them."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ucxx_build.base.errors import suggest
+
+
+class Decimal(str):
+    """An unquoted TOML number with a point, kept as typed so that 3.10 is not 3.1."""
+
+
+@dataclass(frozen=True)
+class ValueType:
+    """`read` takes a raw value and the folder that paths are relative to; it raises ValueError."""
+
+    read: Callable[[object, Path], Any]
+    schema: Mapping[str, object]
+    switch: bool = False
+    many: bool = False
+
+
+def _verbatim(raw: object, _: Path) -> str:
+    if isinstance(raw, bool):
+        return str(raw).lower()
+    if not isinstance(raw, str | int):
+        raise ValueError(f"expected one value, not a {type(raw).__name__}.")
+    if "\0" in str(raw):
+        raise ValueError("a value cannot hold a NUL character.")
+    return str(raw)
+
+
+def _text(raw: object, base: Path = Path()) -> str:
+    text = _verbatim(raw, base).strip()
+    if not text:
+        raise ValueError("the value is empty. Give one or leave the setting out.")
+    return text
+
+
+def _switch(raw: object, _: Path) -> bool:
+    word = _text(raw).lower()
+    if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+        raise ValueError(f"{word!r} is neither true nor false.")
+    return word in ("true", "yes", "on", "1")
+
+
+def _path(raw: object, base: Path) -> Path:
+    stripped = base / os.path.expanduser(_text(raw))
+    exact = base / str(raw)
+    return Path(os.path.abspath(exact if os.path.exists(exact) else stripped))
+
+
+def is_url(text: str) -> bool:
+    return bool(re.match(r"[a-z][a-z0-9+]*://|[\w.-]+@[\w.-]+:", text))
+
+
+def _place(raw: object, base: Path) -> str:
+    return _text(raw) if is_url(_text(raw)) else str(_path(raw, base))
+
+
+def _channel(raw: object, base: Path) -> str:
+    text = _text(raw).removeprefix("file://")
+    local = text.startswith(("/", ".", "~")) or os.path.isdir(base / text)
+    return str(_path(text, base)) if local else text
+
+
+def _size(raw: object, _: Path) -> int:
+    found = re.fullmatch(r"(\d{1,15}(?:\.\d{1,6})?) *([kmgt]?)(?:i?b)?", _text(raw).lower())
+    if not found:
+        raise ValueError(f"{_text(raw)!r} is not a size. Write it like 512M or 20G.")
+    return int(float(found[1]) * 1024 ** " kmgt".index(found[2] or " "))
+
+
+def _arch(raw: object, _: Path) -> str:
+    word = _text(raw).lower().removeprefix("linux/")
+    names = {"x86_64": "x86_64", "amd64": "x86_64", "aarch64": "aarch64", "arm64": "aarch64"}
+    if word.replace("-", "_") not in names:
+        raise ValueError(f"{word!r} is not a supported architecture. {suggest(word, names)}")
+    return names[word.replace("-", "_")]
+
+
+def _python(raw: object, _: Path) -> str:
+    found = re.fullmatch(r"(?:python|py|cp)? ?3\.?([1-9][0-9])(?:\.[0-9]+)?", _text(raw).lower())
+    if not found:
+        raise ValueError(f"{_text(raw)!r} is not a Python version. Write it like 3.11.")
+    return f"3.{found[1]}"
+
+
+def _cuda(raw: object, _: Path) -> str:
+    found = re.fullmatch(r"(?:cuda|cu)? ?([1-9][0-9](?:\.[0-9]{1,3}){0,2})", _text(raw).lower())
+    if not found:
+        raise ValueError(f"{_text(raw)!r} is not a CUDA version. Write it like 12.9.1.")
+    return found[1]
+
+
+def matching(pattern: str, what: str) -> ValueType:
+    def read(raw: object, _: Path) -> str:
+        if not re.fullmatch(pattern, _text(raw), re.ASCII):
+            raise ValueError(f"{_text(raw)!r} is not {what}.")
+        return _text(raw)
+
+    return ValueType(read, {"type": "string"})
+
+
+def choice(*words: str) -> ValueType:
+    def read(raw: object, _: Path) -> str:
+        word = _text(raw).lower()
+        if word not in words:
+            raise ValueError(f"{word!r} is not known. {suggest(word, words)}")
+        return word
+
+    return ValueType(read, {"enum": list(words)})
+
+
+def number(minimum: int) -> ValueType:
+    def read(raw: object, _: Path) -> int:
+        if not re.fullmatch(r"[0-9]{1,9}", _text(raw)) or int(_text(raw)) < minimum:
+            raise ValueError(f"{_text(raw)!r} is not a whole number from {minimum} to 999999999.")
+        return int(_text(raw))
+
+    return ValueType(read, {"type": "integer", "minimum": minimum})
+
+
+def several(kind: ValueType, *, commas: bool = True) -> ValueType:
+    """A list, a single value, or (where no value can hold a comma) a comma list."""
+
+    def read(raw: object, base: Path) -> tuple[Any, ...]:
+        items: list[object] = []
+        for item in raw if isinstance(raw, list) else [raw]:
+            split = commas and isinstance(item, str)
+            items += (
+                [part for part in str(item).split(",") if part.strip()] or [item]
+                if split
+                else [item]
+            )
+        return tuple(dict.fromkeys(kind.read(item, base) for item in items))
+
+    return ValueType(
+        read, {"anyOf": [{"type": "array", "items": kind.schema}, kind.schema]}, many=True
+    )
+
+
+TEXT = ValueType(_text, {"type": "string"})
+VERBATIM = ValueType(_verbatim, {"type": ["string", "number", "boolean"]})
+SWITCH = ValueType(_switch, {"type": "boolean"}, switch=True)
+PATH = ValueType(_path, {"type": "string"})
+PLACE = ValueType(_place, {"type": "string"})
+CHANNEL = ValueType(_channel, {"type": "string"})
+SIZE = ValueType(_size, {"type": ["string", "integer"]})
+ARCH = ValueType(_arch, {"enum": ["x86_64", "aarch64", "amd64", "arm64"]})
+PYTHON = ValueType(_python, {"type": "string"})
+CUDA = ValueType(_cuda, {"type": "string"})
+VARIABLE = matching(r"[A-Za-z_]\w*", "a variable name")
+CMAKE_NAME = matching(r"[\w.+/-]+", "the name of a CMake cache entry")
+RELEASE = matching(r"\d\d\.\d\d", 'a RAPIDS release such as "26.10"')
+VERSION = matching(
+    r"\d+\.\d+\.\d+((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?", "a version such as 0.50.1 or 0.51.0a3"
+)

@@ -1,0 +1,88 @@
+"""The package version, derived from git's tags the way RAPIDS derives it."""
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from ucxx_build.base.errors import UsageError
+from ucxx_build.base.files import digest_value, remembered
+from ucxx_build.settings.declared import SourceSettings
+from ucxx_build.settings.values import VERSION
+from ucxx_build.source import git as git_commands
+from ucxx_build.source.git import git, git_or_none
+
+
+@dataclass(frozen=True)
+class Described:
+    tag: str
+    base: str
+    stage: str
+    distance: int
+
+
+def package_version(root: Path, commit: str, settings: SourceSettings) -> tuple[str, str | None]:
+    """The version, and the tag that it counts from."""
+    if settings.package_version:
+        return settings.package_version, git_or_none(root, "describe", "--tags", "--abbrev=0")
+    found = _remembered(root, commit, settings.cache_dir)
+    version = found.base if settings.release else f"{found.base}{found.stage}{found.distance}"
+    try:
+        VERSION.read(version, root)
+    except ValueError:
+        raise UsageError(
+            f"The tag {found.tag} gives the malformed version {version}.\n"
+            "Tags look like v0.50.01 or v0.51.00a. Correct it, or give --package-version."
+        ) from None
+    return version, found.tag
+
+
+def shallow_commits(root: Path) -> list[str]:
+    path = root / git(root, "rev-parse", "--git-path", "shallow")
+    return path.read_text().split() if path.exists() else []
+
+
+def _remembered(root: Path, commit: str, cache_dir: Path) -> Described:
+    """dunamai starts a dozen processes; its answer follows from the commit, tags and depth."""
+    tags = git_or_none(root, "show-ref", "--tags")
+    shallow = shallow_commits(root)
+    record = cache_dir / "facts" / f"version-{digest_value([1, commit, tags, shallow])}.json"
+    return Described(**remembered(record, lambda: asdict(_describe(root, shallow))))
+
+
+def _describe(root: Path, shallow: list[str]) -> Described:
+    from dunamai import Version
+
+    fetch = "git fetch --tags" + (" --unshallow" if shallow else "")
+    fix = (
+        f"Run `{fetch}` there (on Azure: fetchDepth: 0 and fetchTags: true),"
+        " or give --package-version."
+    )
+    try:
+        with _git_environment():
+            found = Version.from_git(path=root, ignore_untracked=True)
+    except (RuntimeError, ValueError):
+        found = None
+    tag = found._matched_tag if found else None
+    if not found or not tag:
+        raise UsageError(f"{root} has no version tag that is reachable from HEAD.\n{fix}")
+    if shallow and set(shallow) & set(git(root, "rev-list", f"refs/tags/{tag}..HEAD").split()):
+        raise UsageError(f"{root} is too shallow to count the commits since {tag}.\n{fix}")
+    return Described(tag, found.base, found.stage or "rc", found.distance)
+
+
+@contextlib.contextmanager
+def _git_environment() -> Iterator[None]:
+    """dunamai takes no environment, and its `git describe --dirty` would rewrite the index."""
+    before = dict(os.environ)
+    with tempfile.TemporaryDirectory() as temp:
+        env = git_commands.environment() | {"GIT_INDEX_FILE": f"{temp}/index"}
+        try:
+            os.environ.clear()
+            os.environ.update(env)
+            yield
+        finally:
+            os.environ.clear()
+            os.environ.update(before)

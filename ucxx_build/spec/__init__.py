@@ -1,0 +1,1 @@
+"""What one job is given: files, edits, variables, mounts and a command."""

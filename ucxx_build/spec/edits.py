@@ -1,0 +1,94 @@
+"""The changes made to a job's private copy, never to the user's checkout."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from pathlib import PurePosixPath
+
+from ucxx_build.settings.declared import Settings
+from ucxx_build.source.tree import LINK, PLAIN, SourceFile, SourceTree
+
+HEADER = "python/ucxx/ucxx/examples/python_future_task.h"
+DEPENDENCIES = "dependencies.yaml"
+CHANNEL_LIST = re.compile(r"(?m)^channels:[^\n]*\n((?:[ \t]*[-#][^\n]*\n)*)")
+_INCLUDES_UNISTD = re.compile(r"(?m)^[ \t]*#[ \t]*include[ \t]*<unistd\.h>")
+
+
+class Copy:
+    """The files of a job, and the names of the shims that changed them."""
+
+    def __init__(self, files: SourceTree) -> None:
+        self.files = dict(files)
+        self.acted: list[str] = []
+
+    def edit(self, shim: str, name: str, change: Callable[[str], str]) -> None:
+        file = self.files.get(name)
+        if file and file.mode != LINK and (text := change(file.text())) != file.text():
+            self.files[name] = SourceFile.of(file.mode, text.encode(errors="surrogateescape"))
+            self.acted.append(shim)
+
+    def add_unistd(self) -> None:
+        """The header calls ::usleep, which gcc 14's headers no longer bring along."""
+
+        def add(text: str) -> str:
+            if includes_unistd(text):
+                return text
+            # After the pragma, and in place of an empty line, so that line numbers hold.
+            after = re.sub(
+                r"(?m)^(#pragma once\r?\n)(\r?\n)?", r"\1#include <unistd.h>\n", text, count=1
+            )
+            return (
+                after if includes_unistd(after) else "#include <unistd.h>\n" + text.lstrip("\ufeff")
+            )
+
+        self.edit("unistd.h", HEADER, add)
+
+    def replace_indexes(self, settings: Settings, channels: list[str]) -> None:
+        """dependencies.yaml names the nightly channel and index itself."""
+        if settings.network.conda_channels:
+            listed = "".join(f"  - {json.dumps(name)}\n" for name in [*channels, "nodefaults"])
+            self.edit(
+                "conda-channels",
+                DEPENDENCIES,
+                lambda text: CHANNEL_LIST.sub(lambda _: f"channels:\n{listed}", text),
+            )
+        if settings.network.pip_indexes:
+            # pip gets the indexes from its variables. The line must stay, or its list may be empty.
+            self.edit(
+                "pip-indexes",
+                DEPENDENCIES,
+                lambda text: re.sub(r"--(extra-)?index-url[= ][^\s'\"]+", "--prefer-binary", text),
+            )
+
+    def move_conda(self, root: str) -> None:
+        for name in [name for name in self.files if re.fullmatch(r"ci/[^/]+\.sh", name)]:
+            self.edit("conda-root", name, lambda text: text.replace("/opt/conda/", f"{root}/"))
+
+    def preload_cmake(self, shim: str, entries: Mapping[str, str], *, force: bool = True) -> None:
+        """CMake reads PreLoad.cmake before a project's first line, however it was started."""
+        lines = "".join(
+            f'set("{name}" {_bracketed(value)} CACHE STRING ""{" FORCE" * force})\n'
+            for name, value in entries.items()
+        )
+        for name, file in list(self.files.items()) if entries else []:
+            path = PurePosixPath(name)
+            if path.name == "CMakeLists.txt" and re.search(r"(?im)^\s*project\s*\(", file.text()):
+                preload = str(path.with_name("PreLoad.cmake"))
+                self.files.setdefault(preload, SourceFile.of(PLAIN, b""))
+                self.edit(shim, preload, lambda text: f"{text}\n{lines}")
+
+    def cmake_calls(self, function: str) -> bool:
+        lists = (file for name, file in self.files.items() if name.endswith("CMakeLists.txt"))
+        return any(function in file.text() for file in lists)
+
+
+def includes_unistd(text: str) -> bool:
+    return bool(_INCLUDES_UNISTD.search(re.sub(r"(?s)/\*.*?\*/", "", text)))
+
+
+def _bracketed(value: str) -> str:
+    """A CMake bracket argument, in which no character is special."""
+    level = "="
+    while f"]{level}" in value:
+        level += "="
+    return f"[{level}[{value}]{level}]"

@@ -1,0 +1,81 @@
+"""`clean`: prune the cache and remove what killed runs left. Nothing in use is touched."""
+
+import contextlib
+from pathlib import Path
+
+from ucxx_build.base import files
+from ucxx_build.base.console import say
+from ucxx_build.base.errors import Failure
+from ucxx_build.cache.results import ResultCache
+from ucxx_build.engine import janitor
+from ucxx_build.engine.connection import Engine, connect, default_engine
+from ucxx_build.run.runners.container import LANE_LABEL, engine_errors, lane_id
+from ucxx_build.settings.declared import Settings
+
+
+def clean(settings: Settings, *, everything: bool, dry: bool) -> None:
+    root, cache = settings.work_root, settings.cache_dir
+    engines = _engines(settings)
+    freed = ResultCache(settings).prune(everything=everything, dry=dry)
+    busy = False
+    with contextlib.ExitStack() as held:
+        doomed = [*root.glob("kept/*")]
+        idle = set()
+        for lane in sorted(path for path in root.glob("lanes/*") if path.is_dir()):
+            if held.enter_context(files.try_lock(lane.with_name(f"{lane.name}.lock"))):
+                idle.add(lane_id(lane))
+                doomed.append(lane if everything else lane / "job")
+            else:
+                busy = True
+        if (root / "runs").is_dir():
+            held.enter_context(files.locked(root / "runs"))
+            for run in (root / "runs").iterdir():
+                if held.enter_context(files.try_lock(run)):
+                    doomed.append(run)
+                else:
+                    busy = True
+        if everything and not busy:
+            doomed += [
+                root / "toolchains",
+                root / "images",
+                *(cache / n for n in ("sources", "facts", "logs")),
+            ]
+        containers = sum(_sweep(e, idle, volumes=everything, dry=dry) for e in engines)
+        freed += sum(_remove(path, dry) for path in doomed)
+    verb = "Would remove" if dry else "Removed"
+    say(f"{verb} {freed / (1 << 20):.0f} MiB from {cache}, and {containers} leftover containers.")
+    if everything and busy:
+        say("A run is using the cache, so its folders and the toolchains stay.")
+
+
+def _remove(path: Path, dry: bool) -> int:
+    size = files.tree_size(path)
+    if not dry:
+        files.remove_tree(path)
+    return size
+
+
+def _engines(settings: Settings) -> list[Engine]:
+    found = []
+    with contextlib.suppress(Failure):
+        found.append(default_engine())
+    for address in dict.fromkeys(a for listed in settings.engines.values() for a in listed):
+        try:
+            found.append(connect(address))
+        except Failure as error:
+            say(f"Passed over: {str(error).splitlines()[0]}")
+    return list(dict.fromkeys(found))
+
+
+def _sweep(engine: Engine, idle: set[str], *, volumes: bool, dry: bool) -> int:
+    """Only containers of this cache's idle lanes: any other may belong to a run that goes on."""
+    with engine_errors(engine):
+        listed = engine.client.containers(all=True, filters={"label": LANE_LABEL})
+        left = [container for container in listed if container["Labels"][LANE_LABEL] in idle]
+        for container in [] if dry else left:
+            janitor.remove(engine, container["Id"])
+        if volumes and not dry:
+            for volume in engine.client.volumes({"label": LANE_LABEL})["Volumes"] or []:
+                if volume["Labels"][LANE_LABEL] in idle:
+                    engine.client.remove_volume(volume["Name"])
+    return len(left)

@@ -1,0 +1,189 @@
+"""`doctor`: every problem with machine, checkout and settings at once, each with its fix."""
+
+import dataclasses
+import functools
+import os
+import platform
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from ucxx_build import __version__
+from ucxx_build.base import console, files, machine
+from ucxx_build.base.errors import Failure, UsageError, describe_os_error
+from ucxx_build.base.masking import SECRET_NAME, mask_all
+from ucxx_build.base.resources import data
+from ucxx_build.engine.connection import default_engine
+from ucxx_build.plan.model import Job, Plan
+from ucxx_build.plan.paths import check_folders
+from ucxx_build.plan.planner import plan_checkout
+from ucxx_build.run.places import choose_places
+from ucxx_build.run.runners.choose import choose_runner, runner_name
+from ucxx_build.run.runners.interface import Runner
+from ucxx_build.run.runners.requirements import GENERATOR
+from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.phases import phase_names
+from ucxx_build.source.checkout import Checkout, open_checkout
+from ucxx_build.source.git import git
+from ucxx_build.source.scripts import calls_of
+
+SCHEMA = 1
+LOW_DISK = 10 << 30
+LOW_MEMORY = 4 << 30
+MARKS = {"ok": "green", "warning": "yellow", "problem": "red"}
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Finding:
+    level: str
+    subject: str
+    text: str
+
+
+def doctor(settings: Settings, problems: Sequence[str], report: Path | None) -> int:
+    """Makes no image, installs nothing and calls no index. Exits 2 if a build would be refused."""
+    examination = _Examination(settings)
+    for problem in problems:
+        examination.add("problem", "settings", problem)
+    if not problems:
+        examination.add("ok", "settings", str(settings.config or "no file"))
+    examination.run()
+
+    findings = list(dict.fromkeys(examination.findings))
+    for finding in findings:
+        text = finding.text.replace("\n", "\n" + " " * 19)
+        level = console.paint(f"{finding.level:8}", MARKS[finding.level])
+        console.say(f"{level} {finding.subject:9} {text}")
+    document = {
+        "schema": SCHEMA,
+        "ucxx_build": __version__,
+        "findings": [dataclasses.asdict(finding) for finding in findings],
+        "settings": {name: _plain(name, getattr(settings, name)) for name in settings.origins},
+        "origins": dict(settings.origins),
+    }
+    if settings.json:
+        console.emit_json(document)
+    if report:
+        files.write_json(report, mask_all(document))
+        console.say(f"Wrote {report}. It names folders and hosts, but holds no secret.")
+    return UsageError.code if any(finding.level == "problem" for finding in findings) else 0
+
+
+class _Examination:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.findings: list[Finding] = []
+
+    def add(self, level: str, subject: str, text: str) -> None:
+        self.findings.append(Finding(level, subject, text))
+
+    def attempt(self, subject: str, action: Callable[[], T], level: str = "problem") -> T | None:
+        try:
+            return action()
+        except Failure as error:
+            self.add(level, subject, str(error))
+        except OSError as error:
+            self.add(level, subject, describe_os_error(error))
+        return None
+
+    def run(self) -> None:
+        self._machine()
+        self._engine()
+        self.attempt("folders", lambda: check_folders(self.settings))
+        checkout = self._checkout()
+        names = phase_names(tests=self.settings.gpu)
+        plan = checkout and self.attempt(
+            "plan", lambda: plan_checkout(self.settings, checkout, names)
+        )
+        if plan:
+            self.add("ok", "plan", f"{len(plan.jobs)} jobs")
+            for name, why in plan.left_out.items():
+                self.add("warning", "plan", f"Left out {name}: {why}")
+            self.attempt("output", lambda: choose_places(plan, phase_task=False))
+            self._helpers(plan)
+            self._jobs(plan)
+
+    def _machine(self) -> None:
+        memory = machine.memory()
+        self.add(
+            "ok",
+            "machine",
+            f"{platform.platform()}, Python {platform.python_version()}, uid {os.getuid()},"
+            f" {machine.cores()} cores, {memory / (1 << 30):.0f} GiB free",
+        )
+        if memory < LOW_MEMORY:
+            self.add("warning", "machine", "UCXX needs about 4 GiB to build. Free some memory.")
+        if version := self.attempt("git", lambda: git(Path("/"), "--version")):
+            self.add("ok", "git", version)
+        for folder in (self.settings.cache_dir, self.settings.output_dir):
+            free = shutil.disk_usage(
+                next(p for p in (folder, *folder.parents) if os.path.exists(p))
+            ).free
+            low = free < LOW_DISK
+            advice = " A slice can take 10 GiB: free some, or name another folder." * low
+            self.add(
+                "warning" if low else "ok", "disk", f"{folder} has {free >> 30} GiB free.{advice}"
+            )
+
+    def _engine(self) -> None:
+        name, why = runner_name(self.settings)
+        self.add("ok", "runner", f"{name} ({why})")
+        if name == "docker" and not self.settings.engines:
+            engine = self.attempt("runner", default_engine)
+            if engine:
+                facts = (
+                    engine.info.get(key) for key in ("ServerVersion", "Driver", "OperatingSystem")
+                )
+                self.add("ok", "engine", ", ".join(map(str, [engine.arch, *facts])))
+
+    def _checkout(self) -> Checkout | None:
+        checkout = self.attempt("checkout", lambda: open_checkout(self.settings))
+        if checkout:
+            self.add(
+                "ok",
+                "checkout",
+                f"version {checkout.version} at {checkout.commit}, RAPIDS {checkout.rapids}",
+            )
+            for note in checkout.notes:
+                self.add("warning", "checkout", note)
+        return checkout
+
+    def _helpers(self, plan: Plan) -> None:
+        ours = {path.name for path in data("shims").glob("*/rapids-*")} | {GENERATOR}
+        for phase in plan.phases.values():
+            for helper in sorted(calls_of(plan.checkout.files, phase.script).helpers - ours):
+                text = f"{phase.script} calls {helper}, for which there is no shim."
+                self.add("warning", "helpers", f"{text} The image must have it.")
+
+    def _jobs(self, plan: Plan) -> None:
+        if chosen := self.attempt("runner", lambda: choose_runner(plan, plan.settings)):
+            for job in plan.jobs:
+                self.attempt("runner", functools.partial(self._job, plan, chosen[0], job))
+
+    def _job(self, plan: Plan, runner: Runner, job: Job) -> None:
+        hosts = runner.hosts(job)
+        if runner.peek(job):
+            described = runner.environment(job, hosts[0]).described
+            self.add("ok", "tools", ", ".join(f"{k} {v}" for k, v in described.items() if v))
+        else:
+            image = plan.image_of(job)
+            base = image.base or "the locked toolchain"
+            self.add(
+                "warning", "tools", f"{image.tag} is not there yet. A build derives it from {base}."
+            )
+
+
+def _plain(name: str, value: object) -> object:
+    """A setting as JSON, without the values of secret variables, however short."""
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        value = dataclasses.asdict(value)
+    if isinstance(value, dict):
+        return {key: _plain(key, item) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return [_plain("", item) for item in value]
+    if isinstance(value, str) and SECRET_NAME.search(name):
+        return "***"
+    return str(value) if isinstance(value, Path) else value

@@ -1,0 +1,109 @@
+"""Running a Plan: every check first, then the jobs, then the report."""
+
+import contextlib
+import functools
+from concurrent.futures import wait
+
+from ucxx_build.base import console, files, signals
+from ucxx_build.base.background import in_background
+from ucxx_build.base.errors import UsageError, refuse
+from ucxx_build.cache.forecast import CacheLookup, inputs_of
+from ucxx_build.plan.model import Job, Plan
+from ucxx_build.report import outcome
+from ucxx_build.report.display import open_display
+from ucxx_build.run.job import Execution, Run, restore
+from ucxx_build.run.places import Places, choose_places, occupy
+from ucxx_build.run.results import Result
+from ucxx_build.run.runners.choose import choose_runner
+from ucxx_build.run.runners.interface import Host, Runner, Slot
+from ucxx_build.run.scheduler import Scheduler
+from ucxx_build.run.workspace import Workspaces
+
+
+def run_plan(plan: Plan, *, phase_task: bool = False) -> list[Result]:
+    """Raises UsageError before any job starts, or Stopped after the report is written."""
+    places = choose_places(plan, phase_task=phase_task)
+    runner, why = choose_runner(plan, plan.settings)
+    outcome.announce(plan, runner.name, why)
+    hosts = checked_hosts(plan, runner)
+    with occupy(places):
+        return run_jobs(plan, runner, hosts, places)
+
+
+def checked_hosts(plan: Plan, runner: Runner) -> dict[str, list[Host]]:
+    """Refuse all that cannot run in one message, and before any image is made for the rest."""
+    hosts, problems = {}, []
+    for job in plan.jobs:
+        try:
+            hosts[job.id] = runner.hosts(job)
+        except UsageError as error:
+            problems.append(str(error))
+    refuse(problems)
+
+    def check(kind: str) -> None:
+        for job in (job for job in plan.jobs if job.phase.image == kind):
+            for host in hosts[job.id]:
+                runner.environment(job, host)
+
+    # Side by side, since this is where a missing conda or wheel image is made.
+    kinds = sorted({job.phase.image for job in plan.jobs})
+    checks = [in_background(functools.partial(check, kind)) for kind in kinds]
+    wait(checks)
+    for finished in checks:
+        finished.result()
+    return hosts
+
+
+def run_jobs(
+    plan: Plan, runner: Runner, hosts: dict[str, list[Host]], places: Places
+) -> list[Result]:
+    lookup = CacheLookup(plan)
+    decisions = lookup.forecast(lambda job: runner.environment(job, hosts[job.id][0]))
+    to_run = [job for job in plan.jobs if not decisions[job.id].hit]
+    for job in to_run:
+        runner.prepare(job)
+    display = open_display(plan, to_run)
+    workspaces = Workspaces(plan, places.scratch)
+    run = Run(
+        plan=plan,
+        runner=runner,
+        places=places,
+        lookup=lookup,
+        workspaces=workspaces,
+        display=display,
+    )
+
+    def work(job: Job, slot: Slot) -> Result:
+        made = {need: scheduler.results[need].files for need in job.needs}
+        execution = Execution(run, job, slot, inputs_of(job, made), scheduler.cancel)
+        return execution.finish(scheduler.lost.add)
+
+    scheduler = Scheduler(
+        plan.jobs,
+        hosts=hosts,
+        exclusive={job.id: runner.exclusive(job) for job in plan.jobs},
+        work=work,
+        finished=display.finished,
+        limit=plan.settings.jobs,
+        fail_fast=plan.settings.fail_fast,
+    )
+    if places.report:  # An earlier run's report must not pass for that of one that was killed.
+        places.report.unlink(missing_ok=True)
+    with signals.deferred() as stopping:
+        with display:
+            # Hits are served first, so that they take no share of the cores from the jobs that run.
+            for job in plan.jobs:
+                ready = all(need in scheduler.results for need in job.needs) and not stopping()
+                with contextlib.suppress(OSError):  # The job's own attempt meets and reports it.
+                    if ready and (cached := restore(run, job, decisions[job.id])):
+                        scheduler.record(cached)
+            scheduler.run(stopping)
+        results = [scheduler.results[job.id] for job in plan.jobs]
+        outcome.conclude(plan, runner.name, results, places.report, places.logs)
+    if any(result.status == "built" for result in results):
+        try:
+            lookup.cache.prune()
+            files.sweep_old(plan.settings.cache_dir / "facts", days=30)
+        except OSError as error:
+            console.warn(f"the cache was not pruned: {error.strerror}.")
+    return results

@@ -1,0 +1,86 @@
+"""`shell JOB`: an interactive shell where that job's script would start."""
+
+import dataclasses
+import re
+
+from ucxx_build.base import console, files
+from ucxx_build.base.errors import UsageError, suggest
+from ucxx_build.cache.forecast import inputs_of
+from ucxx_build.plan.model import Job, Plan
+from ucxx_build.plan.planner import make_plan
+from ucxx_build.report import outcome
+from ucxx_build.run.places import occupy, places_aside
+from ucxx_build.run.results import exit_code
+from ucxx_build.run.runners.choose import choose_runner
+from ucxx_build.run.runners.interface import Slot
+from ucxx_build.run.workspace import Workspaces, kept_folder, lane_for
+from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.phases import all_phases
+from ucxx_build.tasks.execute import checked_hosts, run_jobs
+
+
+def plan_for(settings: Settings, name: str) -> Plan:
+    """The plan whose last job is `name`: a job id, or a phase that has one job."""
+    phase, _, where = name.partition(":")
+    phase = phase.replace("-", "_")
+    if phase not in all_phases():
+        raise UsageError(f"{name} is not a job id. {suggest(phase, all_phases())}")
+    settings = dataclasses.replace(settings, only=(name,), sample=None)
+    try:
+        plan = make_plan(settings, [phase])
+    except UsageError:
+        # The id may come from a run with another matrix, and says all that is needed.
+        parts = re.fullmatch(r"(x86_64|aarch64)_cuda([\d.]+)_py3(\d\d)", where)
+        if not parts:
+            raise
+        settings = dataclasses.replace(
+            settings,
+            arch=(parts[1],),
+            cuda=tuple(v for v in settings.cuda if v.startswith(parts[2]))[:1] or (parts[2],),
+            py=(f"3.{parts[3]}",),
+            only=(),
+            preset=None,
+            origins={**settings.origins, "preset": "file"},
+        )
+        plan = make_plan(settings, [phase])
+    asked = [job.id for job in plan.jobs if job.asked_for]
+    if len(asked) > 1:
+        raise UsageError(f"{name} stands for {len(asked)} jobs.\nName one: {', '.join(asked[:8])}.")
+    return plan
+
+
+def open_shell(plan: Plan) -> int:
+    job: Job = plan.jobs[-1]
+    runner, why = choose_runner(plan, plan.settings)
+    outcome.announce(plan, runner.name, why)
+    hosts = checked_hosts(plan, runner)
+    kept = kept_folder(plan.settings, job, runner.name)
+    # What the job needs is built aside, so that an open shell holds up no build.
+    places = places_aside(plan.settings)
+    with occupy(places):
+        needed = dataclasses.replace(plan, jobs=plan.jobs[:-1])
+        results = (
+            run_jobs(needed, runner, hosts, places) if needed.jobs and not kept.exists() else []
+        )
+        if code := exit_code(results, own_code=False):
+            return code
+        workspaces = Workspaces(plan, places.scratch / "shell")
+        with lane_for(plan, job, runner.name) as lane:
+            paths, host, folder = runner.enter(job, lane), hosts[job.id][0], lane / "job"
+            resumed = kept.exists()
+            if resumed:
+                files.remove_tree(folder)
+                kept.rename(folder)
+                workspaces.refresh_shims(lane)
+                console.say("This is the work folder of the failed run.")
+            else:
+                inputs = inputs_of(job, {result.job.id: result.files for result in results})
+                workspaces.fill(job, lane, paths, inputs)
+            console.say(f"The job would now run: bash {job.phase.script}")
+            spec = workspaces.describe(job, lane, paths, Slot(host, host.cores), ("bash", "--norc"))
+            try:
+                return runner.interact(spec, host)
+            finally:
+                if resumed:
+                    folder.rename(kept)
+                files.remove_tree(folder)

@@ -1,0 +1,1 @@
+"""The locks, and installing from them."""

@@ -1,0 +1,72 @@
+"""What a locked environment needs beyond its packages, on this machine and in an image alike."""
+
+import re
+from pathlib import Path
+
+from ucxx_build.settings.declared import MachineSettings
+from ucxx_build.toolchain import install, locks
+from ucxx_build.toolchain.install import Installation
+from ucxx_build.toolchain.pins import pip_packages
+
+# Part of every identity. Raise it when a change to the code changes what gets installed.
+REVISION = "2"
+
+_CONDA_MODULES = (
+    "conda.cli.main",
+    "conda.activate",
+    "conda.cli.install",
+    "rapids_dependency_file_generator",
+)
+_PIP_MODULES = (
+    "pip._internal.cli.main",
+    "pip._internal.commands.install",
+    "pip._internal.commands.wheel",
+    "pip._internal.resolution.resolvelib.resolver",
+)
+_WHEEL_MODULES = (
+    "auditwheel.main_repair",
+    "auditwheel.repair",
+    "pydistcheck.cli",
+    "rapids_dependency_file_generator",
+    "twine.commands.check",
+    "twine.cli",
+    "venv",
+)
+
+
+def add_missing_commands(tree: Installation) -> None:
+    """conda-forge has no `sh`, and its coreutils has no `arch`, which UCXX's scripts call."""
+    (tree.folder / "bin" / "sh").symlink_to("bash")
+    install.write_script(tree.folder / "bin" / "arch", "#!/bin/sh\nexec uname -m\n")
+
+
+def make_gcc_plain(tree: Installation) -> None:
+    """Make gcc build manylinux_2_28 binaries with no flags, as gcc-toolset does.
+
+    As packaged, it reads the headers and libraries of its own environment, points every RPATH
+    there, and links a libstdc++ that is newer than manylinux_2_28 allows.
+    """
+    (specs,) = tree.folder.glob("lib/gcc/*/*/specs")
+    _replace(specs, re.sub(r"%\{!static:-rpath [^}]*\}", "", specs.read_text()))
+    # Hidden, the static copy cannot clash with a shared libstdc++ in the same process.
+    flags = f"%{{shared:--exclude-libs libstdc++.a}} -rpath-link {tree.prefix}/lib"
+    _replace(specs.with_name("conda.specs"), f"*link:\n+ {flags}\n\n")
+    _replace(specs.with_name("libstdc++.so"), "INPUT(libstdc++.a)\n")
+
+
+def add_conda_tools(settings: MachineSettings, tree: Installation) -> None:
+    pip_packages(settings, locks.pins("conda"), tree)
+    install.compile_python(tree, *_CONDA_MODULES)
+
+
+def wheel_python(settings: MachineSettings, py: str, tree: Installation) -> None:
+    """Install the Python that builds wheels, with pip and the wheel tools."""
+    packages = locks.read(locks.lock_file(f"python-{py}", tree.arch))
+    install.conda_packages(settings, packages, tree, f"Installing Python {py}")
+    pip_packages(settings, locks.pins("wheel"), tree)
+    install.compile_python(tree, *_PIP_MODULES, *_WHEEL_MODULES)
+
+
+def _replace(path: Path, text: str) -> None:
+    path.unlink(missing_ok=True)
+    path.write_text(text)

@@ -1,0 +1,177 @@
+"""Turn locks into files. Works for any architecture: nothing installed has to run."""
+
+import dataclasses
+import json
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from ucxx_build.base import files, machine
+from ucxx_build.base.console import progress
+from ucxx_build.base.errors import Failure, UsageError
+from ucxx_build.settings.declared import MachineSettings
+from ucxx_build.settings.network import CA_VARIABLES, pip_variables
+from ucxx_build.toolchain import locks
+
+CHANNEL = "conda-forge"
+
+# No build reads these, and they are half of the toolchain's files.
+_UNUSED = (
+    "__clobbers__",
+    "bin/ccmake",
+    "bin/cpack",
+    "etc/conda/test-files",
+    "home",
+    "include/[!p]*",
+    "lib/cmake",
+    "lib/gcc/*/*/lib*san.a",
+    "lib/gcc/*/*/libstdc++.so.6*",
+    "lib/gcc/*/*/plugin",
+    "lib/libgfortran*",
+    "lib/*tcl*",
+    "lib/*tk8*",
+    "lib/tdbc*",
+    "lib/python3.*/lib2to3",
+    "lib/python3.*/test",
+    "lib/python3.*/turtledemo",
+    "lib/perl5",
+    "lib/python3.*/idlelib",
+    "libexec/gcc/*/*/cc1obj*",
+    "man",
+    "share/cmake-*/Help",
+    "share/doc",
+    "share/info",
+    "share/locale",
+    "share/man",
+    "share/git-gui",
+    "share/gitk",
+    "share/zoneinfo",
+    "*/sysroot/usr/lib64/locale/locale-archive.tmpl",
+)
+# Of 2,900 terminal descriptions.
+_TERMINALS = re.compile(r"(dumb|linux|screen|tmux|vt100|xterm)(-256color)?")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Installation:
+    """A conda environment whose files are in `folder` and will be used at `prefix`."""
+
+    folder: Path
+    prefix: PurePath
+    arch: str
+    # A download cache to hard-link from, for a tree that is only packed and then deleted.
+    downloads: Path | None = None
+
+    @property
+    def stdlib(self) -> Path:
+        return next(p for p in self.folder.glob("lib/python3.*") if not p.is_symlink())
+
+    @property
+    def py(self) -> str:
+        return self.stdlib.name.removeprefix("python")
+
+    @property
+    def site_packages(self) -> Path:
+        return self.stdlib / "site-packages"
+
+
+def channel(settings: MachineSettings) -> str:
+    mirror = settings.network.conda_mirror
+    return f"{mirror.rstrip('/')}/{CHANNEL}" if mirror else CHANNEL
+
+
+def network_environment(settings: MachineSettings) -> dict[str, str]:
+    """The environment for a program that downloads packages on this machine."""
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTHON")}
+    if bundle := settings.network.ca_bundle:
+        environment |= dict.fromkeys(CA_VARIABLES, str(bundle))
+    return environment | pip_variables(settings.network)
+
+
+def conda_packages(
+    settings: MachineSettings,
+    packages: Sequence[locks.LockedPackage],
+    tree: Installation,
+    title: str,
+) -> None:
+    """Download `packages`, check their hashes and link them into `tree`.
+
+    Without `tree.downloads`, the cache is private and is deleted, so no file is shared.
+    """
+    tree.folder.mkdir(parents=True, exist_ok=True)
+    cache = tree.folder / ".downloads"
+    request = {
+        "channel": channel(settings),
+        "packages": [dataclasses.asdict(p) | {"build": p.build} for p in packages],
+        "folder": str(tree.folder),
+        "prefix": str(tree.prefix),
+        "cache": str(tree.downloads or cache),
+        "platform": locks.PLATFORMS[tree.arch],
+    }
+    complaints = []
+    with (
+        progress(title, len(packages)) as advance,
+        subprocess.Popen(
+            [sys.executable, "-P", str(Path(__file__).with_name("linker.py"))],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            env=network_environment(settings) | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            text=True,
+        ) as linker,
+    ):
+        assert linker.stdin and linker.stdout
+        print(json.dumps(request), file=linker.stdin, flush=True)
+        for line in linker.stdout:
+            if line == "linked\n":
+                advance(1)
+            else:
+                complaints.append(line.rstrip())
+        linker.wait()
+    if linker.returncode:
+        raise UsageError(
+            "Could not install the locked conda packages:\n"
+            + indented("\n".join(complaints))
+            + f"\nIf {CHANNEL} is out of reach, set network.conda_mirror to a server that has it."
+        )
+    files.remove_tree(cache)
+    prune(tree, _UNUSED)
+    for path in list(tree.folder.glob("share/terminfo/*/*")):
+        if not _TERMINALS.fullmatch(path.name):
+            path.unlink()
+
+
+def prune(tree: Installation, patterns: Iterable[str]) -> None:
+    for path in [path for pattern in patterns for path in tree.folder.glob(pattern)]:
+        files.remove_tree(path)
+
+
+def write_script(path: Path, text: str) -> None:
+    path.write_text(text)
+    path.chmod(0o755)
+
+
+def compile_python(tree: Installation, *modules: str) -> None:
+    """Write bytecode for what importing `modules` loads, if `tree` can run on this machine.
+
+    Jobs cannot write it themselves, and without it every start of pip costs seconds. The bytecode
+    is checked by hash, because file times do not survive the way into an image.
+    """
+    if tree.arch != machine.arch():
+        return
+    program = Path(__file__).with_name("precompile.py")
+    command = [str(tree.folder / "bin" / "python"), "-I", str(program), *modules]
+    try:
+        subprocess.run(command, capture_output=True, text=True, check=True)
+    except OSError:
+        return  # This machine only drives an engine: it is not Linux, or has no glibc.
+    except subprocess.CalledProcessError as error:
+        raise Failure(f"The locked Python does not work:\n{indented(error.stderr)}") from None
+
+
+def indented(text: str) -> str:
+    return "\n".join(f"    {line}" for line in text.strip().splitlines()[-8:])

@@ -1,0 +1,188 @@
+"""Make the locks from their specs, and tell whether they are stale."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import yaml
+
+from ucxx_build.base import files, machine
+from ucxx_build.base.console import say
+from ucxx_build.base.errors import Failure, UsageError
+from ucxx_build.settings.declared import MachineSettings
+from ucxx_build.toolchain import install, local, locks
+from ucxx_build.toolchain.pins import run_pip
+
+_VIRTUAL = "virtual-packages.yml"
+_CLUE = re.compile(r"[\w.-]+ \S+ \S+ does not exist|nothing provides .* needed by [\w.-]+")
+_HEADER = "# Written by `ucxx-build images.lock`. Do not edit.\n# Spec and lock together: {}\n"
+
+
+class _UnsolvableError(Exception):
+    """The solver's own account of why a spec has no solution."""
+
+
+def check(dockers: Path, arches: Sequence[str]) -> None:
+    """Fail if a lock is not what its spec produced. Needs no network and writes nothing."""
+    stale = []
+    for spec in _specs(dockers):
+        paths = [dockers / "locks" / locks.lock_name(spec.stem, arch) for arch in arches]
+        present = [path for path in paths if path.is_file()]
+        stale += [path for path in present if not _sealed(path, spec, spec.with_name(_VIRTUAL))]
+        # One platform may be beyond the solver, but a spec that is locked for none is not usable.
+        if not present:
+            stale += paths
+        for path in sorted(set(paths) - set(present)):
+            say(f"{path.name}: not locked")
+    stale += [path for spec, path in _pin_files(dockers) if not _sealed(path, spec)]
+    if stale:
+        raise Failure(
+            "These locks do not match their specs:\n"
+            + "".join(f"    {path.name}\n" for path in stale)
+            + "Run `./inv images.lock` and commit the result."
+        )
+    say("Every lock matches its spec.")
+
+
+def refresh(settings: MachineSettings, dockers: Path, arches: Sequence[str]) -> None:
+    """Solve every spec for each of `arches`. A lock that cannot be solved stays as it is."""
+    command = [_conda_lock(), "lock", "--conda", _solver(settings)]
+    unsolved = []
+    for arch in arches:
+        for spec in _specs(dockers):
+            path = dockers / "locks" / locks.lock_name(spec.stem, arch)
+            try:
+                text = _solve(settings, command, spec, arch)
+            except _UnsolvableError as error:
+                say(f"{path.name}: cannot be solved\n{error}")
+                unsolved.append(path.name)
+            else:
+                _store(path, text, spec, spec.with_name(_VIRTUAL))
+    _refresh_pins(settings, dockers)
+    if unsolved:
+        raise Failure(
+            f"Could not solve {', '.join(unsolved)}. The other locks are up to date.\n"
+            "Relax the spec, or run this where the channel has every package for that platform."
+        )
+
+
+def _specs(dockers: Path) -> list[Path]:
+    return sorted(path for path in dockers.glob("specs/*.yml") if path.name != _VIRTUAL)
+
+
+def _pin_files(dockers: Path) -> list[tuple[Path, Path]]:
+    specs = sorted(dockers.glob("specs/*.in"))
+    return [(spec, dockers / "locks" / f"{spec.stem}.txt") for spec in specs]
+
+
+def _conda_lock() -> str:
+    path = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
+    if found := shutil.which("conda-lock", path=path):
+        return found
+    raise UsageError(
+        "Refreshing the locks needs conda-lock, which is not on PATH.\n"
+        "Install it with `pipx install conda-lock`, or as the extra `ucxx-build[lock]`."
+    )
+
+
+def _solver(settings: MachineSettings) -> str:
+    found = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
+    return found or str(local.ensure(settings, None).conda_root / "bin" / "mamba")
+
+
+def _solve(settings: MachineSettings, command: list[str], spec: Path, arch: str) -> str:
+    """One platform at a time, because one that fails would take the others with it."""
+    with tempfile.TemporaryDirectory() as scratch:
+        result = Path(scratch, "conda-lock.yml")
+        # No spec has a pip section, so conda-lock need not download its table of names.
+        names = Path(scratch, "names.json")
+        names.write_text("{}")
+        options = {
+            "file": spec,
+            "platform": locks.PLATFORMS[arch],
+            "channel": install.channel(settings),
+            "virtual-package-spec": spec.with_name(_VIRTUAL),
+            "pypi_to_conda_lookup_file": names.as_uri(),
+            "lockfile": result,
+            "log-level": "ERROR",
+        }
+        done = subprocess.run(
+            [*command, *(f"--{name}={value}" for name, value in options.items())],
+            env=install.network_environment(settings),
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        if done.returncode:
+            raise _UnsolvableError(_reason(done.stdout + done.stderr))
+        document = yaml.safe_load(result.read_text())
+    document["metadata"]["channels"] = [{"url": install.CHANNEL, "used_env_vars": []}]
+    document["metadata"]["sources"] = [f"../specs/{spec.name}"]
+    for package in document["package"]:
+        package["url"] = "/".join(package["url"].split("/")[-2:])
+    return yaml.safe_dump(document, sort_keys=False)
+
+
+def _reason(output: str) -> str:
+    """conda-lock buries the solver's words between a traceback and a dump of its command."""
+    lines = [line.strip() for line in output.replace("\\n", "\n").splitlines() if line.strip()]
+    telling = dict.fromkeys(match[0] for line in lines if (match := _CLUE.search(line)))
+    return "\n".join(f"    {line[:200]}" for line in list(telling)[:16] or lines[-4:])
+
+
+def _refresh_pins(settings: MachineSettings, dockers: Path) -> None:
+    """Resolve with the oldest Python, which needs the most backports."""
+    oldest = next(path.stem for path in _specs(dockers) if path.stem.startswith("python-"))
+    arch = machine.arch()
+    lock = dockers / "locks" / locks.lock_name(oldest, arch)
+    if not lock.is_file():
+        raise UsageError(f"pip's pins are resolved with {lock.name}.\nAdd --arch {arch}.")
+    with tempfile.TemporaryDirectory() as scratch:
+        tree = install.Installation(folder=Path(scratch), prefix=Path(scratch), arch=arch)
+        install.conda_packages(settings, locks.read(lock), tree, "Resolving pip's pins")
+        pip = [f"{scratch}/bin/python", "-m", "pip", "install", "--quiet", "--only-binary=:all:"]
+        for spec, path in _pin_files(dockers):
+            asked = ["--dry-run", "--ignore-installed", "--report=-", f"--requirement={spec}"]
+            report = json.loads(run_pip(settings, [*pip, *asked]))
+            found = [item["metadata"] for item in report["install"]]
+            pins = sorted(f"{item['name'].lower()}=={item['version']}\n" for item in found)
+            _store(path, "".join(pins), spec)
+
+
+def _sealed(path: Path, *specs: Path) -> bool:
+    text = path.read_text() if path.is_file() else ""
+    body = text.split("\n", _HEADER.count("\n"))[-1]
+    return text == _HEADER.format(locks.digest(*specs, body)) + body
+
+
+def _store(path: Path, body: str, *specs: Path) -> None:
+    before = _versions(path)
+    files.write_atomic(path, _HEADER.format(locks.digest(*specs, body)) + body)
+    after = _versions(path)
+    if not before:
+        say(f"{path.name}: new, {len(after)} packages")
+        return
+    changes = [
+        f"\n    {name}: {before.get(name, 'absent')} -> {after.get(name, 'removed')}"
+        for name in sorted(before | after)
+        if before.get(name) != after.get(name)
+    ]
+    say(f"{path.name}:{''.join(changes) or ' unchanged'}")
+
+
+def _versions(path: Path) -> dict[str, str]:
+    if not path.is_file():
+        return {}
+    if path.suffix == ".txt":
+        pins = (line.partition("==") for line in path.read_text().splitlines())
+        return {name: version for name, _, version in pins if version}
+    try:
+        return {package.name: f"{package.version} {package.build}" for package in locks.read(path)}
+    except (yaml.YAMLError, KeyError, TypeError):  # Left by a merge conflict, say.
+        return {}
