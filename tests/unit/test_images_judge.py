@@ -6,7 +6,7 @@ from typing import Any
 import pytest
 
 from ucxx_build.images import judge as judging
-from ucxx_build.plan.releases import ImageSpec
+from ucxx_build.plan.images import ImageSpec
 from ucxx_build.source.tree import PLAIN, SourceFile
 from ucxx_build.spec.edits import HEADER
 
@@ -26,7 +26,7 @@ GOOD = {
     "gdb": "GNU gdb (GDB) 17.1",
     "ucxx-build": "ucxx-build 0.1.0",
     **dict.fromkeys(("install", "compile", "sccache-trial"), "ok"),
-    **{f"has:{name}": "yes" for kind in judge.ROOTS for name in judging.commands(kind, None)},
+    **{f"has:{name}": "yes" for kind in judging.ROOTS for name in judging.commands(kind, None)},
 }
 
 
@@ -35,7 +35,7 @@ def judge(
     changes: dict[str, str | None],
     config: dict[str, Any] | None = None,
     source: dict[str, str] | None = None,
-) -> judge.CheckResult:
+) -> judging.CheckResult:
     seen = {name: value for name, value in (GOOD | changes).items() if value is not None}
     tree = {name: SourceFile.of(PLAIN, text.encode()) for name, text in (source or {}).items()}
     return judging.judge(spec, {"Architecture": "amd64", "Config": config or {}}, seen, tree)

@@ -71,7 +71,6 @@ def test_flags_win_over_variables_and_those_over_the_file(project):
 
 def test_a_new_release_needs_only_settings(project):
     project.write("RAPIDS_VERSION", "27.02.00\n")
-    assert 'Add [releases."27.02"]' in project.refused("build")
     project.settings('[releases."27.02"]\ncuda = ["13.4.0", "14.0.1"]')
     assert {job["cuda"] for job in jobs_of(project, "--preset", "pr").values()} == {
         "13.4.0",
@@ -182,3 +181,14 @@ def test_a_new_value_keeps_most_of_the_pick():
         for seed in range(100)
     )
     assert kept / 600 > 0.6
+
+
+def test_a_release_past_the_table_is_guessed_from_the_checkout(project):
+    project.write("RAPIDS_VERSION", "31.02.00\n")
+    project.write("dependencies.yaml", 'matrix:\n  cuda: ["13.10", "13.9", "12.9"]\n')
+    project.write("python/ucxx/pyproject.toml", 'requires-python = ">=3.13"\n')
+    flags = ["--source", project.source, "--cache-dir", project.cache, "--runner", "inplace"]
+    done = project.bare("plan", *flags, "--preset", "pr", "--json")
+    jobs = json.loads(done.out)["jobs"]
+    assert {(job["cuda"], job["py"]) for job in jobs} == {("12.9.2", "3.13"), ("13.10.0", "3.13")}
+    assert done.err.count("images.bump 31.02") == 1

@@ -30,7 +30,7 @@ def test_our_deciding_helpers_win_over_the_images(project):
     stray = {"CI": "true", "GITHUB_REF": "refs/tags/v1.2.3", "TZ": "Pacific/Honolulu"}
     assert printed(project, script, phase="conda_python", env=env | stray) == [
         f"{STAMP[:6]} {STAMP} []",
-        "0.50.00a0.post1 --channel rapidsai-nightly --channel conda-forge",
+        "0.50.00a0.post1 --channel rapidsai-nightly --channel rapidsai --channel conda-forge",
     ]
     assert "decoy" not in project.log("conda_python").replace("decoys", "")
     assert {"sccache:off", "rapids-date-string", "unistd.h"} <= set(

@@ -20,7 +20,7 @@ from ucxx_build.engine import calls
 from ucxx_build.engine.connection import Engine
 from ucxx_build.images import archives
 from ucxx_build.images.archives import LayerMaker
-from ucxx_build.plan.releases import ImageSpec
+from ucxx_build.plan.images import ImageSpec
 from ucxx_build.toolchain import environments, install, local, locks
 from ucxx_build.toolchain.install import Installation
 

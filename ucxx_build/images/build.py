@@ -8,7 +8,7 @@ from ucxx_build.base.errors import Failure, UsageError, refuse
 from ucxx_build.engine import calls
 from ucxx_build.engine.connection import Engine, engines_for
 from ucxx_build.images import base, check, derive, layer
-from ucxx_build.plan.releases import ImageSpec
+from ucxx_build.plan.images import ImageSpec
 from ucxx_build.settings.declared import RunnerSettings
 
 

@@ -11,7 +11,7 @@ from ucxx_build.base import console, files
 from ucxx_build.base.errors import UsageError
 from ucxx_build.base.resources import PACKAGE, data
 from ucxx_build.images import selection
-from ucxx_build.plan.releases import Release, releases
+from ucxx_build.plan.releases import Release, conda_base_for, releases, row_before
 from ucxx_build.settings.declared import Settings
 from ucxx_build.settings.load import DEFAULT_FILE
 from ucxx_build.settings.tables import ReleaseSettings
@@ -25,11 +25,11 @@ def bump(settings: Settings, name: str, conda_base: str | None, *, dry: bool) ->
     table = releases(settings)
     if name in table:
         raise UsageError(f"RAPIDS {name} is already in the table.\nEdit its entry instead.")
-    before = table[max((known for known in table if known < name), default=min(table))]
+    before = row_before(table, name)
     extra = ReleaseSettings(
         cuda=settings.cuda,
         python=settings.py,
-        conda_base=conda_base or _conda_base(before, settings),
+        conda_base=conda_base or conda_base_for(before, settings.cuda, settings.py),
     )
     extended = dataclasses.replace(settings, releases={**settings.releases, name: extra})
     added = releases(extended)[name]
@@ -60,17 +60,6 @@ def _place(settings: Settings) -> Path:
     if settings.origins.get("config") != "flag" and not table.is_relative_to(PACKAGE):
         return table
     return settings.config or Path(DEFAULT_FILE).absolute()
-
-
-def _conda_base(before: Release, settings: Settings) -> str:
-    """The ci-conda tag names one CUDA and one Python, which the new release may have dropped."""
-    pattern = before.conda_base
-    for word, versions in (("cuda", settings.cuda), ("py", settings.py)):
-        named = re.search(rf"-{word}([\d.]+)", pattern)
-        if named and versions and named[1] not in versions:
-            newest = max(versions, key=lambda version: [int(n) for n in version.split(".")])
-            pattern = pattern.replace(named[0], f"-{word}{newest}")
-    return pattern
 
 
 def _entry(release: Release) -> str:

@@ -12,7 +12,7 @@ from ucxx_build.base.resources import data
 from ucxx_build.engine import calls, janitor
 from ucxx_build.engine.connection import Engine, engines_for
 from ucxx_build.images import derive, judge
-from ucxx_build.plan.releases import ImageSpec
+from ucxx_build.plan.images import ImageSpec
 from ucxx_build.settings.declared import RunnerSettings
 from ucxx_build.source.tree import SourceTree
 

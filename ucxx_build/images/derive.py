@@ -11,7 +11,7 @@ from ucxx_build.base.errors import UsageError
 from ucxx_build.engine import calls
 from ucxx_build.engine.connection import Engine
 from ucxx_build.images import archives, base, dockerfile, layer
-from ucxx_build.plan.releases import ImageSpec
+from ucxx_build.plan.images import ImageSpec
 from ucxx_build.settings.declared import RunnerSettings
 from ucxx_build.toolchain import locks
 

@@ -11,7 +11,7 @@ from ucxx_build.base.resources import data
 from ucxx_build.engine import calls
 from ucxx_build.engine.connection import Engine
 from ucxx_build.images import archives
-from ucxx_build.plan.releases import ImageSpec
+from ucxx_build.plan.images import ImageSpec
 
 
 def path(spec: ImageSpec) -> Path:

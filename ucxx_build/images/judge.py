@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ucxx_build.base.resources import data
 from ucxx_build.engine import calls
 from ucxx_build.images.base import TOOLSET
-from ucxx_build.plan.releases import ImageSpec
+from ucxx_build.plan.images import ImageSpec
 from ucxx_build.settings.phases import all_phases
 from ucxx_build.source.scripts import calls_of
 from ucxx_build.source.tree import SourceTree

@@ -18,7 +18,7 @@ from ucxx_build.engine import calls, registry
 from ucxx_build.engine.connection import Engine, engines_for
 from ucxx_build.engine.registry import ImageManifest, Repository
 from ucxx_build.images import check, derive
-from ucxx_build.plan.releases import ImageSpec
+from ucxx_build.plan.images import ImageSpec
 from ucxx_build.settings.declared import Settings
 
 

@@ -4,9 +4,11 @@ import dataclasses
 from collections.abc import Sequence
 
 from ucxx_build.base import machine
+from ucxx_build.base.console import warn
 from ucxx_build.base.errors import UsageError, refuse
+from ucxx_build.plan.images import ImageSpec, image_for
 from ucxx_build.plan.matrix import Matrix
-from ucxx_build.plan.releases import ImageSpec, Release, image_for, releases, unknown_release
+from ucxx_build.plan.releases import Release, release_of, releases, unknown_release
 from ucxx_build.settings.declared import Settings
 from ucxx_build.settings.phases import all_phases
 from ucxx_build.source.checkout import Checkout
@@ -23,7 +25,12 @@ def chosen_releases(
         return list(table.values())
     if settings.base == "locked":  # A locked image is the same for every release.
         return [table[max(table)]]
-    wanted = names.split(",") if names else [checkout.rapids if checkout else max(table)]
+    if checkout and not names:
+        release, warning = release_of(checkout, settings)
+        if warning:
+            warn(warning)
+        return [release]
+    wanted = names.split(",") if names else [max(table)]
     refuse(str(unknown_release(name)) for name in wanted if name not in table)
     return [table[name] for name in wanted]
 
@@ -46,7 +53,7 @@ def select(
         for release in chosen
         for phase in all_phases().values()
         if kind in (None, phase.image)
-        for where in Matrix(settings, release.name, release).slices(phase)
+        for where in Matrix(settings, release).slices(phase)
         for arch in arches
     )
     specs = sorted(found, key=lambda spec: (spec.release or "", spec.kind, spec.tag))

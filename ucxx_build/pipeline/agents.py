@@ -5,6 +5,7 @@ import shlex
 from ucxx_build.base.errors import UsageError
 from ucxx_build.images.derive import published_name
 from ucxx_build.pipeline.text import Node, literal
+from ucxx_build.plan.images import image_of
 from ucxx_build.plan.model import Job, Plan, Slice
 from ucxx_build.settings.pipeline import PipelineSettings
 
@@ -29,7 +30,7 @@ def image(plan: Plan, job: Job) -> str:
     settings = plan.settings
     if settings.image:
         return literal(settings.image, "--image")
-    spec = plan.image_of(job)
+    spec = image_of(plan, job, plan.settings)
     name = published_name(spec, settings) if settings.images.repository else spec.tag
     return literal(name, "images")
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from ucxx_build.pipeline import agents, steps
 from ucxx_build.pipeline.job_flags import JobFlags
 from ucxx_build.pipeline.text import Node
+from ucxx_build.plan.images import image_of
 from ucxx_build.plan.model import Job, Plan
 
 BUILD = "UCXX_build"
@@ -113,7 +114,9 @@ class _Jobs:
             frame["container"] = agents.container(self.plan, first)
         elif self.carried.runner == "docker" and not self.plan.settings.image:
             for job in jobs:
-                self.plan.image_of(job)  # Raises here what the agent would raise later.
+                image_of(
+                    self.plan, job, self.plan.settings
+                )  # Raises here what the agent would raise later.
         return frame | {"workspace": {"clean": "all"}}
 
 

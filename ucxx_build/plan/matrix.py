@@ -10,7 +10,7 @@ from ucxx_build.base.errors import UsageError
 from ucxx_build.base.limits import JOBS
 from ucxx_build.packages.check import python_minor
 from ucxx_build.plan.model import Slice, job_id
-from ucxx_build.plan.releases import Release, unknown_release
+from ucxx_build.plan.releases import Release, numbers
 from ucxx_build.settings.declared import Settings
 from ucxx_build.settings.phases import Phase
 from ucxx_build.settings.tables import AXES, PhaseSettings
@@ -20,9 +20,8 @@ PR_GPU_PYTHONS = ("3.12", "3.13")
 
 
 class Matrix:
-    def __init__(self, settings: Settings, rapids: str, release: Release | None) -> None:
+    def __init__(self, settings: Settings, release: Release) -> None:
         self.settings = settings
-        self.rapids = rapids
         self.release = release
         self._slices: dict[str, list[Slice]] = {}
         self._by_place: dict[str, dict[tuple[str, str], list[Slice]]] = {}
@@ -51,7 +50,7 @@ class Matrix:
 
         found = [named(*values) for values in itertools.product(arches, cudas, pythons)]
         if phase.is_test and self.settings.preset and "x86_64" in arches and not self._given("py"):
-            newest = max(cudas, key=_numbers)
+            newest = max(cudas, key=numbers)
             found += [
                 dataclasses.replace(named("x86_64", newest, py), gpu=True)
                 for py in PR_GPU_PYTHONS
@@ -78,7 +77,7 @@ class Matrix:
                 f" {where.cuda_major}, which the matrix does not build."
                 f" Make [phases.{need.name}] and [phases.{consumer.name}] agree."
             )
-        return max(fitting, key=lambda s: (python_minor(s.py), _numbers(s.cuda)))
+        return max(fitting, key=lambda s: (python_minor(s.py), numbers(s.cuda)))
 
     def _given(self, axis: str) -> tuple[str, ...]:
         """From a flag, or from a variable unless the --preset flag outranks it."""
@@ -98,8 +97,6 @@ class Matrix:
             return tuple(values)
         if axis == "arch":
             return PR_ARCHES if settings.preset else (machine.arch(),)
-        if self.release is None:
-            raise UsageError(f"{unknown_release(self.rapids)} Or give --cuda and --py.")
         if axis == "py":
             return (self.release.default_py,)
         if settings.preset:
@@ -110,19 +107,15 @@ class Matrix:
         """UCXX's scripts cut the last part off, so all three must be there."""
         if cuda.count(".") == 2:
             return cuda
-        known = self.release.cuda if self.release else ()
+        known = self.release.cuda
         matches = [version for version in known if version.startswith(f"{cuda}.")]
         if len(matches) != 1:
             raise UsageError(
-                f"CUDA {cuda} matches {len(matches)} versions of RAPIDS {self.rapids}.\n"
-                f"Give the whole version, such as {' or '.join(matches or known or ['12.9.1'])}."
+                f"CUDA {cuda} matches {len(matches)} versions of RAPIDS {self.release.name}.\n"
+                f"Give the whole version, such as {' or '.join(matches or known)}."
             )
         return matches[0]
 
 
 def too_many_jobs() -> UsageError:
     return UsageError(f"The matrix has more than {JOBS} jobs.\nShorten its lists.")
-
-
-def _numbers(version: str) -> list[int]:
-    return [int(part) for part in version.split(".")]

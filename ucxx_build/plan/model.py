@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ucxx_build.packages.check import Expectation
 from ucxx_build.packages.read import PackageFile
-from ucxx_build.plan.releases import ImageSpec, Release, image_for, releases, unknown_release
+from ucxx_build.plan.releases import Release
 from ucxx_build.settings.declared import Settings
 from ucxx_build.settings.phases import Phase
 from ucxx_build.source.checkout import Checkout
@@ -57,20 +57,10 @@ class Plan:
     settings: Settings
     checkout: Checkout
     phases: Mapping[str, Phase]  # As this checkout has them.
-    release: Release | None  # None: the table does not know the checkout's.
+    release: Release
     jobs: tuple[Job, ...]  # Each after the jobs it needs.
     left_out: Mapping[str, str]  # A phase or job id, and why.
     notes: tuple[str, ...]
-
-    def image_of(self, job: Job) -> ImageSpec:
-        """The derived image for a job. Raises UsageError if there can be none."""
-        if self.release is None and self.settings.base == "rapids":
-            raise unknown_release(self.checkout.rapids)
-        release = self.release or next(iter(releases(self.settings).values()))
-        where = job.slice
-        return image_for(
-            self.settings, release, job.phase.image, arch=where.arch, cuda=where.cuda, py=where.py
-        )
 
 
 def job_id(phase: Phase, where: Slice) -> str:

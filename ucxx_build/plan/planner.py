@@ -10,7 +10,7 @@ from ucxx_build.plan import inputs, sampling
 from ucxx_build.plan.matrix import Matrix, too_many_jobs
 from ucxx_build.plan.model import Job, Plan, Slice, Supplied, job_id
 from ucxx_build.plan.paths import check_folders
-from ucxx_build.plan.releases import releases
+from ucxx_build.plan.releases import release_of
 from ucxx_build.settings.declared import Settings
 from ucxx_build.settings.phases import Phase, all_phases
 from ucxx_build.settings.tables import AXES, PhaseSettings
@@ -45,10 +45,10 @@ class _Planner:
         self.settings = settings
         self.checkout = checkout
         self.phases = _phases_of(checkout)
-        self.release = releases(settings).get(checkout.rapids)
-        self.matrix = Matrix(settings, checkout.rapids, self.release)
+        self.release, guessed = release_of(checkout, settings)
+        self.matrix = Matrix(settings, self.release)
         self.left_out: dict[str, str] = {}
-        self.notes = list(checkout.notes)
+        self.notes = [*checkout.notes, *([f"warning: {guessed}"] if guessed else [])]
         self.problems: list[str] = []
         self.jobs: dict[str, Job] = {}
         self.targets: dict[str, Target] = {}

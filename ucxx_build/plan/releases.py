@@ -1,12 +1,16 @@
-"""The table of RAPIDS releases, and the image that a slice needs."""
+"""The table of RAPIDS releases."""
 
 import dataclasses
+import re
 import tomllib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ucxx_build.base.errors import UsageError
 from ucxx_build.base.resources import data, frozen
 from ucxx_build.settings.declared import RunnerSettings
+from ucxx_build.settings.tables import ReleaseSettings
+from ucxx_build.source.checkout import Checkout
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,82 +28,80 @@ class Release:
         return self.pr_conda_cuda if kind == "conda" else self.pr_wheel_cuda
 
 
-@dataclass(frozen=True, kw_only=True)
-class ImageSpec:
-    """One derived image. What the image does not depend on is None; so is a locked base."""
-
-    kind: str
-    release: str | None
-    cuda: str | None
-    py: str | None
-    arch: str
-    base: str | None
-    tag: str
-
-
 def releases(settings: RunnerSettings) -> dict[str, Release]:
-    """The table with the user's additions. A new release inherits from the one before it."""
+    """The table with the user's additions."""
     shipped = tomllib.loads((data("dockers") / "releases.toml").read_text(encoding="utf-8"))
     table = {name: Release(name=name, **frozen(row)) for name, row in shipped["releases"].items()}
     for name, extra in sorted(settings.releases.items()):
-        given = {key: value for key, value in dataclasses.asdict(extra).items() if value}
-        before = table[max((known for known in table if known <= name), default=min(table))]
-        if extra.cuda:
-            newest = tuple({v.split(".")[0]: v for v in sorted(extra.cuda)}.values())
-            for key in ("pr_conda_cuda", "pr_wheel_cuda"):
-                if not set(getattr(before, key)) <= set(extra.cuda):
-                    given.setdefault(key, newest)
-        if extra.python and before.default_py not in extra.python:
-            given.setdefault("default_py", extra.python[0])
-        table[name] = dataclasses.replace(before, name=name, **given)
+        table[name] = extended(table, name, extra)
     return dict(sorted(table.items()))
+
+
+def row_before(table: Mapping[str, Release], name: str) -> Release:
+    return table[max((known for known in table if known <= name), default=min(table))]
+
+
+def extended(table: Mapping[str, Release], name: str, extra: ReleaseSettings) -> Release:
+    """A new release inherits from the one before it, less the versions that it has dropped."""
+    before = row_before(table, name)
+    given = {key: value for key, value in dataclasses.asdict(extra).items() if value}
+    newest = tuple({v.split(".")[0]: v for v in sorted(extra.cuda, key=numbers)}.values())
+    for key in ("pr_conda_cuda", "pr_wheel_cuda"):
+        if extra.cuda and not set(getattr(before, key)) <= set(extra.cuda):
+            given.setdefault(key, newest)
+    if extra.python and before.default_py not in extra.python:
+        given.setdefault("default_py", min(extra.python, key=numbers))
+    return dataclasses.replace(before, name=name, **given)
+
+
+def conda_base_for(before: Release, cuda: Sequence[str], python: Sequence[str]) -> str:
+    """The ci-conda tag names one CUDA and one Python, which a new release may have dropped."""
+    pattern = before.conda_base
+    for word, versions in (("cuda", cuda), ("py", python)):
+        named = re.search(rf"-{word}([\d.]+)", pattern)
+        if named and versions and named[1] not in versions:
+            pattern = pattern.replace(named[0], f"-{word}{max(versions, key=numbers)}")
+    return pattern
+
+
+def release_of(checkout: Checkout, settings: RunnerSettings) -> tuple[Release, str | None]:
+    """The checkout's row. One that the table lacks is guessed, and comes with a warning."""
+    table, name = releases(settings), checkout.rapids
+    if name in table:
+        return table[name], None
+    before = row_before(table, name)
+
+    def text(path: str) -> str:
+        return checkout.files[path].text() if path in checkout.files else ""
+
+    dependencies = text("dependencies.yaml")
+    lists = " ".join(re.findall(r"(?m)^\s*cuda: *\[(.*)\]", dependencies))
+    cuda = tuple(
+        next((known for known in before.cuda if known.startswith(f"{minor}.")), f"{minor}.0")
+        for minor in sorted(set(re.findall(r"\d+\.\d+", lists)), key=numbers)
+    )
+    floor = re.search(r"requires-python *= *.>= *(3\.\d+)", text("python/ucxx/pyproject.toml"))
+    named = set(re.findall(r"\bpy: *[\"'](3\.\d+)", dependencies)) or set(before.python)
+    oldest = floor[1] if floor else min(named, key=numbers)
+    python = tuple(
+        sorted((v for v in {oldest, *named} if numbers(v) >= numbers(oldest)), key=numbers)
+    )
+    extra = ReleaseSettings(
+        cuda=cuda, python=python, conda_base=conda_base_for(before, cuda, python)
+    )
+    guess = extended(table, name, extra)
+    return guess, (
+        f"RAPIDS {name} is not in the image table. Going by {before.name} and this checkout, it has"
+        f" CUDA {', '.join(guess.cuda)} and Python {', '.join(guess.python)}."
+        f" Record the real versions with `ucxx-build images.bump {name}`."
+    )
+
+
+def numbers(version: str) -> list[int]:
+    return [int(part) for part in version.split(".")]
 
 
 def unknown_release(name: str) -> UsageError:
     return UsageError(
-        f"RAPIDS {name} is not in the image table.\n"
-        f'Add [releases."{name}"] to the settings, with its cuda and python lists.'
+        f"RAPIDS {name} is not in the image table.\nAdd it with `ucxx-build images.bump {name}`."
     )
-
-
-def image_for(
-    settings: RunnerSettings, release: Release, kind: str, *, arch: str, cuda: str, py: str
-) -> ImageSpec:
-    """Raises UsageError where RAPIDS publishes no such base."""
-    wheel = kind == "wheel"
-    if settings.base == "locked":
-        tag = f"ucxx-build-wheel:locked-py{py}" if wheel else "ucxx-build-conda:locked"
-        return ImageSpec(
-            kind=kind, release=None, cuda=None, py=py if wheel else None, arch=arch, base=None,
-            tag=tag,
-        )  # fmt: skip
-    images = settings.images
-    if wheel and not images.wheel_base and (cuda not in release.cuda or py not in release.python):
-        raise UsageError(
-            f"RAPIDS {release.name} has no ci-wheel image for CUDA {cuda} and Python {py}.\n"
-            f"It has CUDA {', '.join(release.cuda)} and Python {', '.join(release.python)}."
-            f' Choose among those, or extend [releases."{release.name}"] in the settings.'
-        )
-    fields = {"release": release.name}
-    if wheel:
-        fields |= {"cuda": cuda, "cuda_major": cuda.split(".")[0], "py": py}
-    base = (images.wheel_base or release.wheel_base) if wheel else images.conda_base
-    return ImageSpec(
-        kind=kind,
-        release=release.name,
-        cuda=fields.get("cuda"),
-        py=fields.get("py"),
-        arch=arch,
-        base=_fill(base or release.conda_base, fields),
-        tag=_fill(images.wheel_tag if wheel else images.conda_tag, fields),
-    )
-
-
-def _fill(pattern: str, fields: dict[str, str]) -> str:
-    name = pattern
-    for key, value in fields.items():
-        name = name.replace(f"{{{key}}}", value)
-    if "{" in name or "}" in name:
-        known = ", ".join(f"{{{key}}}" for key in fields)
-        raise UsageError(f"The image name {pattern} has an unknown field.\nUse only {known}.")
-    return name

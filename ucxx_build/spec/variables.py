@@ -70,7 +70,8 @@ def conda_channels(plan: Plan) -> list[str]:
     block = CHANNEL_LIST.search(file.text()) if file else None
     own = re.findall(r"(?m)^\s*-\s*(\S+)", block[1]) if block else []
     if not own or any(name.startswith("rapidsai") for name in own):
-        own = ["rapidsai" if settings.release else "rapidsai-nightly", "conda-forge"]
+        # Nightlies are deleted after a while, so an old tag needs the releases.
+        own = [*([] if settings.release else ["rapidsai-nightly"]), "rapidsai", "conda-forge"]
     mirror = settings.network.conda_mirror
 
     def address(name: str) -> str:

@@ -16,6 +16,7 @@ from ucxx_build.base.errors import Failure, UsageError, describe_os_error
 from ucxx_build.base.masking import SECRET_NAME, mask_all
 from ucxx_build.base.resources import data
 from ucxx_build.engine.connection import default_engine
+from ucxx_build.plan.images import image_of
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.plan.paths import check_folders
 from ucxx_build.plan.planner import plan_checkout
@@ -169,7 +170,7 @@ class _Examination:
             described = runner.environment(job, hosts[0]).described
             self.add("ok", "tools", ", ".join(f"{k} {v}" for k, v in described.items() if v))
         else:
-            image = plan.image_of(job)
+            image = image_of(plan, job, plan.settings)
             base = image.base or "the locked toolchain"
             self.add(
                 "warning", "tools", f"{image.tag} is not there yet. A build derives it from {base}."

@@ -10,7 +10,7 @@ from ucxx_build.base.resources import PACKAGE, data
 from ucxx_build.tasks.declare import Call, Flag, command
 
 if TYPE_CHECKING:
-    from ucxx_build.plan.releases import ImageSpec
+    from ucxx_build.plan.images import ImageSpec
     from ucxx_build.source.checkout import Checkout
 
 BOTH_ARCHES = ("x86_64", "aarch64")

@@ -10,8 +10,8 @@ from ucxx_build.base.errors import Failure, UsageError
 from ucxx_build.base.resources import data
 from ucxx_build.engine.connection import Engine, engines_for
 from ucxx_build.images.derive import Image, ensure_image, find_image, named_image
+from ucxx_build.plan.images import ImageSpec, image_of
 from ucxx_build.plan.model import Job, Plan
-from ucxx_build.plan.releases import ImageSpec
 from ucxx_build.run.runners import gpu
 from ucxx_build.run.runners.container import ROOT, Container, engine_errors, probe
 from ucxx_build.run.runners.interface import Host, Launch, Outcome, Output
@@ -87,7 +87,7 @@ class DockerRunner:
         return Container(place.engine, image.id, spec, remote=place.remote)
 
     def _wanted(self, job: Job) -> ImageSpec | str:
-        return self.settings.image or self.plan.image_of(job)
+        return self.settings.image or image_of(self.plan, job, self.settings)
 
     def _host(self, engine: Engine, arch: str) -> Host:
         cores, memory = int(engine.info["NCPU"]), int(engine.info["MemTotal"])

@@ -1,0 +1,72 @@
+"""The image that a slice needs."""
+
+from dataclasses import dataclass
+
+from ucxx_build.base.errors import UsageError
+from ucxx_build.plan.model import Job, Plan
+from ucxx_build.plan.releases import Release
+from ucxx_build.settings.declared import RunnerSettings
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImageSpec:
+    """One derived image. What the image does not depend on is None; so is a locked base."""
+
+    kind: str
+    release: str | None
+    cuda: str | None
+    py: str | None
+    arch: str
+    base: str | None
+    tag: str
+
+
+def image_of(plan: Plan, job: Job, settings: RunnerSettings) -> ImageSpec:
+    """The derived image for a job. Raises UsageError if there can be none."""
+    where = job.slice
+    return image_for(
+        settings, plan.release, job.phase.image, arch=where.arch, cuda=where.cuda, py=where.py
+    )
+
+
+def image_for(
+    settings: RunnerSettings, release: Release, kind: str, *, arch: str, cuda: str, py: str
+) -> ImageSpec:
+    """Raises UsageError where RAPIDS publishes no such base."""
+    wheel = kind == "wheel"
+    if settings.base == "locked":
+        tag = f"ucxx-build-wheel:locked-py{py}" if wheel else "ucxx-build-conda:locked"
+        return ImageSpec(
+            kind=kind, release=None, cuda=None, py=py if wheel else None, arch=arch, base=None,
+            tag=tag,
+        )  # fmt: skip
+    images = settings.images
+    if wheel and not images.wheel_base and (cuda not in release.cuda or py not in release.python):
+        raise UsageError(
+            f"RAPIDS {release.name} has no ci-wheel image for CUDA {cuda} and Python {py}.\n"
+            f"It has CUDA {', '.join(release.cuda)} and Python {', '.join(release.python)}."
+            f' Choose among those, or extend [releases."{release.name}"] in the settings.'
+        )
+    fields = {"release": release.name}
+    if wheel:
+        fields |= {"cuda": cuda, "cuda_major": cuda.split(".")[0], "py": py}
+    base = (images.wheel_base or release.wheel_base) if wheel else images.conda_base
+    return ImageSpec(
+        kind=kind,
+        release=release.name,
+        cuda=fields.get("cuda"),
+        py=fields.get("py"),
+        arch=arch,
+        base=_fill(base or release.conda_base, fields),
+        tag=_fill(images.wheel_tag if wheel else images.conda_tag, fields),
+    )
+
+
+def _fill(pattern: str, fields: dict[str, str]) -> str:
+    name = pattern
+    for key, value in fields.items():
+        name = name.replace(f"{{{key}}}", value)
+    if "{" in name or "}" in name:
+        known = ", ".join(f"{{{key}}}" for key in fields)
+        raise UsageError(f"The image name {pattern} has an unknown field.\nUse only {known}.")
+    return name
