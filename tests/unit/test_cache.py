@@ -115,7 +115,7 @@ def test_the_size_limit_drops_the_least_recently_used(built):
     built.bare("clean", "--cache-dir", built.cache)
     assert sorted((built.cache / "results-v1").iterdir()) == entries[:2]
     built.bare("clean", "--cache-dir", built.cache, "--all")
-    assert not any(snapshot(built.cache).values())
+    assert [name for name, held in snapshot(built.cache).items() if held] == ["CACHEDIR.TAG"]
 
 
 @pytest.mark.parametrize("outputs", [("a", "b"), ("a", "a")])

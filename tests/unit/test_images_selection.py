@@ -68,7 +68,7 @@ def test_bump_adds_a_release_and_shows_the_change(
     bump.bump(load(config, cuda=["13.4.0,14.0.0"]), "99.12", None, dry=False)
     shown = capfd.readouterr().out
     assert '+ cuda = ["13.4.0", "14.0.0"]' in shown
-    assert "rapidsai/ci-wheel:99.12-cuda14.0.0-rockylinux8-py3.11" in shown
+    assert "rapidsai/ci-wheel:99.12-cuda14.0.0-rockylinux8-py3.12" in shown
     assert config.read_text().startswith("# Ours.\njobs = 3\n")
     added = releases(load(config))["99.12"]
     assert added.pr_wheel_cuda == ("13.4.0", "14.0.0")

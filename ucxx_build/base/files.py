@@ -4,12 +4,13 @@ import contextlib
 import errno
 import fcntl
 import hashlib
+import itertools
 import json
 import os
 import shutil
 import stat
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -17,6 +18,8 @@ from ucxx_build.base.errors import Failure
 from ucxx_build.base.limits import RECORD_BYTES
 
 PARTIAL = ".ucxx-build-part-"
+
+_held = contextlib.ExitStack()
 
 
 class Changed(Failure):
@@ -77,8 +80,8 @@ def sweep_partials(folder: Path, older_than: float = 0) -> None:
                 remove_tree(path)
 
 
-def sweep_old(folder: Path, *, days: int) -> None:
-    for path in folder.glob("*"):
+def sweep_old(paths: Iterable[Path], *, days: int) -> None:
+    for path in paths:
         with contextlib.suppress(OSError):
             if time.time() - path.lstat().st_mtime > days * 86400:
                 remove_tree(path)
@@ -191,3 +194,33 @@ def locked(
                 return
         waiting()
         time.sleep(0.1)
+
+
+def holding() -> contextlib.ExitStack:
+    """What is entered here lasts until the task ends."""
+    return _held
+
+
+@contextlib.contextmanager
+def first_free(folder: Path) -> Iterator[Path]:
+    """`folder` for the caller alone or, where that is taken, the first free one like it."""
+    for number in itertools.count():
+        free = folder.with_name(f"{folder.name}-{number}") if number else folder
+        with try_lock(free.with_name(f"{free.name}.lock")) as taken:
+            if taken:
+                free.mkdir(exist_ok=True)
+                yield free
+                return
+
+
+def everyones_lock(name: str) -> Path:
+    """A lock file in /tmp that every user can open, whatever the umask of the first."""
+    path = Path(f"/tmp/ucxx-build-turn-{digest_value(name)[:12]}.lock")
+    if not os.path.lexists(path):
+        partial = partial_name(path.parent)
+        partial.touch(exist_ok=False)
+        partial.chmod(0o666)
+        with contextlib.suppress(FileExistsError):
+            os.link(partial, path)
+        partial.unlink()
+    return path

@@ -11,7 +11,7 @@ from pathlib import Path
 from ucxx_build.base import files
 from ucxx_build.packages.manifest import Manifest, parse_manifest
 from ucxx_build.packages.read import PackageFile
-from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.declared import MachineSettings
 
 SCHEMA = 1
 ENTRY = "entry.json"
@@ -31,7 +31,7 @@ class Miss:
 
 
 class ResultCache:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: MachineSettings) -> None:
         self.folder = settings.cache_dir / f"results-v{SCHEMA}"
         self.limits = settings.cache
 
@@ -76,7 +76,7 @@ class ResultCache:
         """Drop what is expired or damaged, then the least recently used. Returns bytes freed."""
         kept = freed = 0
         entries = []
-        for folder in self.folder.glob("[0-9a-f]*"):
+        for folder in self.folder.glob("[0-9a-f]" * 64):
             with contextlib.suppress(OSError):  # Another run may be pruning too.
                 entries.append((folder.stat().st_mtime, folder))
         for _, folder in sorted(entries, reverse=True):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from ucxx_build.base import machine
 from ucxx_build.base.console import warn
 from ucxx_build.base.errors import UsageError, refuse
+from ucxx_build.base.resources import data
 from ucxx_build.plan.images import ImageSpec, image_for
 from ucxx_build.plan.matrix import Matrix
 from ucxx_build.plan.releases import Release, release_of, releases, unknown_release
@@ -21,15 +22,15 @@ def chosen_releases(
 ) -> list[Release]:
     """Those in the comma list `names`, else the checkout's, else the newest."""
     table = releases(settings)
-    if names == "all":
-        return list(table.values())
-    if settings.base == "locked":  # A locked image is the same for every release.
-        return [table[max(table)]]
     if checkout and not names:
         release, warning = release_of(checkout, settings)
         if warning:
             warn(warning)
         return [release]
+    if settings.base == "locked":  # Only the default Python differs: take that of `demo`.
+        return [table[(data("sample") / "RAPIDS_VERSION").read_text()[:5]]]
+    if names == "all":
+        return list(table.values())
     wanted = names.split(",") if names else [max(table)]
     refuse(str(unknown_release(name)) for name in wanted if name not in table)
     return [table[name] for name in wanted]

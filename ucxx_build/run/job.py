@@ -187,7 +187,7 @@ class Execution:
                 self._leave(lane / "job")
 
     def _leave(self, folder: Path) -> None:
-        kept = kept_folder(self.settings, self.job, self.run.runner.name)
+        kept = kept_folder(self.run.plan, self.job, self.run.runner.name)
         with contextlib.suppress(OSError):  # The lane's next job tries again, and reports it.
             files.remove_tree(kept)
             if self.settings.keep_failed and not self.result.ok and not self.cancel.is_set():

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ucxx_build.base import console, files
 from ucxx_build.base.errors import UsageError
+from ucxx_build.cache.folder import ours
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.run.publish import check_destination
 from ucxx_build.settings.declared import Settings
@@ -102,7 +103,7 @@ def occupy(places: Places) -> Iterator[None]:
 
 def _sweep_scratch(runs: Path) -> None:
     """Remove the scratch folders of runs that were killed. The caller has locked `runs`."""
-    for folder in runs.iterdir():
+    for folder in ours(runs.parent, "runs"):
         with contextlib.suppress(OSError), files.try_lock(folder) as abandoned:
             if abandoned:
                 files.remove_tree(folder)

@@ -1,7 +1,6 @@
 """A job's private folder: its copy of the checkout, its inputs, its shims, HOME and temp."""
 
 import contextlib
-import itertools
 import json
 import re
 import shutil
@@ -15,7 +14,6 @@ from ucxx_build.cache.keys import Inputs
 from ucxx_build.packages.channel import write_index
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.run.runners.interface import Launch, Slot
-from ucxx_build.settings.declared import Settings
 from ucxx_build.settings.network import ca_bundle
 from ucxx_build.settings.tables import Mount
 from ucxx_build.source.git_data import write_git_data
@@ -36,17 +34,13 @@ def lane_for(plan: Plan, job: Job, runner: str) -> Iterator[Path]:
     while phase.needs and not phase.is_test:
         phase = plan.phases[phase.needs[0]]
     name = f"{runner}-{phase.name}-{where.arch}-{where.cuda}-{where.py}"
-    for number in itertools.count():
-        lane = plan.settings.work_root / "lanes" / (f"{name}-{number}" if number else name)
-        with files.try_lock(lane.with_name(f"{lane.name}.lock")) as taken:
-            if taken:
-                lane.mkdir(exist_ok=True)
-                yield lane
-                return
+    with files.first_free(plan.settings.work_root / "lanes" / name) as lane:
+        yield lane
 
 
-def kept_folder(settings: Settings, job: Job, runner: str) -> Path:
-    return settings.work_root / "kept" / f"{runner}-{job.file_name}"
+def kept_folder(plan: Plan, job: Job, runner: str) -> Path:
+    checkout = files.digest_value(plan.checkout.origin)[:12]
+    return plan.settings.work_root / "kept" / f"{runner}-{job.file_name}-{checkout}"
 
 
 class Workspaces:

@@ -23,6 +23,7 @@ POINT_AT = "Point --source or UCXX_DIR at a clone of rapidsai/ucxx, or try `ucxx
 @dataclass(frozen=True, kw_only=True)
 class Checkout:
     root: Path
+    origin: str  # The user's folder or URL, of which `root` may be a clone.
     commit: str
     stamp: str  # The head commit's time in UTC, as YYMMDDhhmmss.
     tag: str | None
@@ -48,8 +49,7 @@ def open_checkout(settings: SourceSettings) -> Checkout:
     if not is_url(source) and not os.path.isdir(source):
         raise UsageError(f"The checkout {source} is not a folder that can be read.\n{POINT_AT}")
     if is_url(source) or settings.ref:
-        with clone_at(source, settings.ref, settings.cache_dir) as clone:
-            return _read(clone.resolve(), source, settings)
+        return _read(clone_at(source, settings.ref, settings.cache_dir).resolve(), source, settings)
     return _read(Path(source).resolve(), source, settings)
 
 
@@ -82,6 +82,7 @@ def _read(root: Path, shown: str, settings: SourceSettings) -> Checkout:
             )
     return Checkout(
         root=root,
+        origin=shown if is_url(shown) else os.path.realpath(shown),
         commit=commit,
         stamp=time.strftime("%y%m%d%H%M%S", time.gmtime(int(seconds))),
         tag=tag,

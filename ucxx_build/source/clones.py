@@ -1,13 +1,19 @@
 """Checkouts that the tool makes itself: of a URL or ref, and of the sample."""
 
-import contextlib
 import os
 import shutil
-from collections.abc import Iterator
 from pathlib import Path
 
 from ucxx_build.base.errors import UsageError
-from ucxx_build.base.files import digest_file, digest_value, locked, partial_name, remove_tree
+from ucxx_build.base.files import (
+    digest_file,
+    digest_value,
+    first_free,
+    holding,
+    locked,
+    partial_name,
+    remove_tree,
+)
 from ucxx_build.base.resources import data
 from ucxx_build.source.git import GitError, git, git_or_none
 
@@ -28,34 +34,31 @@ SAMPLE_COMMIT = {
 }
 
 
-@contextlib.contextmanager
-def clone_at(source: str, ref: str | None, cache_dir: Path) -> Iterator[Path]:
-    """An up-to-date clone at `ref`, which no other run moves while the block lasts."""
-    folder = cache_dir / "sources" / digest_value(source)[:16]
-    with locked(folder.with_suffix(".lock")):
-        folder.mkdir(exist_ok=True)
-        for stale in folder.glob(".git/**/*.lock"):  # Left by a git that was killed.
-            stale.unlink()
-        git(folder, "init", "-q")
-        fetch = ("fetch", "-q", "--force", "--prune", "--update-shallow", "--", source)
-        try:
-            git(folder, *fetch, "refs/heads/*:refs/remotes/origin/*", "refs/tags/*:refs/tags/*")
-        except GitError as error:
-            raise UsageError(
-                f"{source} cannot be fetched: {error}\nCheck the address and your credentials."
-            ) from None
-        wanted = ref or "HEAD"
-        names = [] if wanted.startswith("HEAD") else [f"refs/remotes/origin/{wanted}", wanted]
-        commit = next(filter(None, (_commit(folder, name) for name in names)), None)
-        if not commit and git_or_none(folder, *fetch, wanted) is not None:
-            commit = _commit(folder, "FETCH_HEAD")
-        if not commit:
-            raise UsageError(f"{source} has no {wanted}.\nGive --ref a branch, tag or commit.")
-        git(folder, "-c", "core.autocrlf=false", "checkout", "-qf", "--detach", commit)
-        git(folder, "clean", "-qffdx")
-        git(folder, "config", "remote.origin.url", source)
-        git(folder, "submodule", "update", "-q", "--init", "--recursive")
-        yield folder
+def clone_at(source: str, ref: str | None, cache_dir: Path) -> Path:
+    """An up-to-date clone at `ref`, which no other run moves until the task ends."""
+    folder = holding().enter_context(first_free(cache_dir / "sources" / digest_value(source)[:16]))
+    for stale in folder.glob(".git/**/*.lock"):  # Left by a git that was killed.
+        stale.unlink()
+    git(folder, "init", "-q")
+    fetch = ("fetch", "-q", "--force", "--prune", "--update-shallow", "--", source)
+    try:
+        git(folder, *fetch, "refs/heads/*:refs/remotes/origin/*", "refs/tags/*:refs/tags/*")
+    except GitError as error:
+        raise UsageError(
+            f"{source} cannot be fetched: {error}\nCheck the address and your credentials."
+        ) from None
+    wanted = ref or "HEAD"
+    names = [] if wanted.startswith("HEAD") else [f"refs/remotes/origin/{wanted}", wanted]
+    commit = next(filter(None, (_commit(folder, name) for name in names)), None)
+    if not commit and git_or_none(folder, *fetch, wanted) is not None:
+        commit = _commit(folder, "FETCH_HEAD")
+    if not commit:
+        raise UsageError(f"{source} has no {wanted}.\nGive --ref a branch, tag or commit.")
+    git(folder, "-c", "core.autocrlf=false", "checkout", "-qf", "--detach", commit)
+    git(folder, "clean", "-qffdx")
+    git(folder, "config", "remote.origin.url", source)
+    git(folder, "submodule", "update", "-q", "--init", "--recursive")
+    return folder
 
 
 def _commit(folder: Path, name: str) -> str | None:

@@ -6,46 +6,41 @@ from pathlib import Path
 from ucxx_build.base import files
 from ucxx_build.base.console import say
 from ucxx_build.base.errors import Failure
+from ucxx_build.cache.folder import TAG, ours
 from ucxx_build.cache.results import ResultCache
 from ucxx_build.engine import janitor
 from ucxx_build.engine.connection import Engine, connect, default_engine
 from ucxx_build.run.runners.container import LANE_LABEL, engine_errors, lane_id
-from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.declared import RunnerSettings
 
 
-def clean(settings: Settings, *, everything: bool, dry: bool) -> None:
+def clean(settings: RunnerSettings, *, everything: bool, dry: bool) -> None:
     root, cache = settings.work_root, settings.cache_dir
     engines = _engines(settings)
-    freed = ResultCache(settings).prune(everything=everything, dry=dry)
-    busy = False
     with contextlib.ExitStack() as held:
-        doomed = [*root.glob("kept/*")]
-        idle = set()
-        for lane in sorted(path for path in root.glob("lanes/*") if path.is_dir()):
-            if held.enter_context(files.try_lock(lane.with_name(f"{lane.name}.lock"))):
-                idle.add(lane_id(lane))
-                doomed.append(lane if everything else lane / "job")
-            else:
-                busy = True
+
+        def is_free(lock: Path) -> bool:
+            return held.enter_context(files.try_lock(lock))
+
+        alone = (cache / TAG).exists() and is_free(cache / TAG)
+        freed = ResultCache(settings).prune(everything=everything and alone, dry=dry)
+        lanes = [path for path in ours(root, "lanes") if path.is_dir()]
+        idle = [lane for lane in lanes if is_free(lane.with_name(f"{lane.name}.lock"))]
+        doomed = [*ours(root, "kept"), *(lane if everything else lane / "job" for lane in idle)]
         if (root / "runs").is_dir():
             held.enter_context(files.locked(root / "runs"))
-            for run in (root / "runs").iterdir():
-                if held.enter_context(files.try_lock(run)):
-                    doomed.append(run)
-                else:
-                    busy = True
-        if everything and not busy:
-            doomed += [
-                root / "toolchains",
-                root / "images",
-                *(cache / n for n in ("sources", "facts", "logs")),
-            ]
-        containers = sum(_sweep(e, idle, volumes=everything, dry=dry) for e in engines)
+            doomed += filter(is_free, ours(root, "runs"))
+        if everything and alone:
+            for place in {root, cache.resolve()}:
+                for area in ("toolchains", "images", "sources", "facts", "logs"):
+                    doomed += ours(place, area)
+        ids = set(map(lane_id, idle))
+        containers = sum(_sweep(engine, ids, volumes=everything, dry=dry) for engine in engines)
         freed += sum(_remove(path, dry) for path in doomed)
     verb = "Would remove" if dry else "Removed"
     say(f"{verb} {freed / (1 << 20):.0f} MiB from {cache}, and {containers} leftover containers.")
-    if everything and busy:
-        say("A run is using the cache, so its folders and the toolchains stay.")
+    if everything and not alone:
+        say("A run is using the cache, so its folders, the results and the toolchains stay.")
 
 
 def _remove(path: Path, dry: bool) -> int:
@@ -55,7 +50,7 @@ def _remove(path: Path, dry: bool) -> int:
     return size
 
 
-def _engines(settings: Settings) -> list[Engine]:
+def _engines(settings: RunnerSettings) -> list[Engine]:
     found = []
     with contextlib.suppress(Failure):
         found.append(default_engine())

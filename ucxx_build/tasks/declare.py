@@ -1,6 +1,7 @@
 """Declaring a task: its flags come from the settings, and its errors become exit codes."""
 
 import contextlib
+import dataclasses
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -11,10 +12,11 @@ from invoke.exceptions import Exit
 from invoke.parser.argument import Argument
 from invoke.tasks import Task
 
-from ucxx_build.base import console
-from ucxx_build.base.errors import Failure, Stopped, describe_os_error, refuse
+from ucxx_build.base import console, files
+from ucxx_build.base.errors import Failure, Stopped, UsageError, describe_os_error, refuse
 from ucxx_build.base.masking import learn_secrets
 from ucxx_build.base.signals import stoppable
+from ucxx_build.cache import folder
 from ucxx_build.settings.declared import Settings
 from ucxx_build.settings.load import usable_settings
 from ucxx_build.settings.options import options_of
@@ -50,10 +52,14 @@ class Command(Task[Callable[..., None]]):
         self.flags = tuple(dict.fromkeys([*flags, "config", "cache_dir"]))
         self.extra = extra
         self.tolerates_bad_settings = False
+        self.uses_cache = True
 
         def run(context: Context, **given: object) -> None:
-            with _exit_codes():
-                code = body(self._call(given, dry=bool(context.config.run.dry)))
+            with _exit_codes(), files.holding() as held:
+                call = self._call(given, dry=bool(context.config.run.dry))
+                if self.uses_cache and not call.problems:
+                    held.enter_context(folder.in_use(call.settings.cache_dir))
+                code = body(call)
             if code:
                 raise Exit(code=code)
 
@@ -81,6 +87,11 @@ class Command(Task[Callable[..., None]]):
         settings, problems = usable_settings(flags, os.environ)
         for variables in (settings.env, *(phase.env for phase in settings.phases.values())):
             learn_secrets(variables)
+        if not problems or self.tolerates_bad_settings:
+            try:
+                settings = dataclasses.replace(settings, cache_dir=folder.claim(settings.cache_dir))
+            except UsageError as error:
+                problems.append(str(error))
         if not self.tolerates_bad_settings:
             refuse(problems)
         console.reserve_stdout(settings.json)

@@ -7,6 +7,7 @@ from concurrent.futures import wait
 from ucxx_build.base import console, files, signals
 from ucxx_build.base.background import in_background
 from ucxx_build.base.errors import UsageError, refuse
+from ucxx_build.cache.folder import ours
 from ucxx_build.cache.forecast import CacheLookup, inputs_of
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.report import outcome
@@ -103,7 +104,7 @@ def run_jobs(
     if any(result.status == "built" for result in results):
         try:
             lookup.cache.prune()
-            files.sweep_old(plan.settings.cache_dir / "facts", days=30)
+            files.sweep_old(ours(plan.settings.cache_dir, "facts"), days=30)
         except OSError as error:
             console.warn(f"the cache was not pruned: {error.strerror}.")
     return results

@@ -54,7 +54,7 @@ def open_shell(plan: Plan) -> int:
     runner, why = choose_runner(plan, plan.settings)
     outcome.announce(plan, runner.name, why)
     hosts = checked_hosts(plan, runner)
-    kept = kept_folder(plan.settings, job, runner.name)
+    kept = kept_folder(plan, job, runner.name)
     # What the job needs is built aside, so that an open shell holds up no build.
     places = places_aside(plan.settings)
     with occupy(places):

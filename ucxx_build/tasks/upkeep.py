@@ -33,5 +33,6 @@ def doctor(call: Call) -> int:
 
 
 doctor.tolerates_bad_settings = True
+clean.uses_cache = False  # It waits for no one, and must see whether anyone else does.
 
 TASKS = [clean, doctor, schema]

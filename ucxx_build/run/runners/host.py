@@ -77,8 +77,7 @@ class HostRunner:
 
         with contextlib.ExitStack() as held:
             for name in sorted(self.exclusive(spec.job)):  # Against other runs on this machine.
-                lock = Path(f"/tmp/ucxx-build-{files.digest_value(name)[:12]}.lock")
-                held.enter_context(files.locked(lock, waiting=waiting))
+                held.enter_context(files.locked(files.everyones_lock(name), waiting=waiting))
                 if name.startswith("/") and not os.path.lexists(name):
                     held.callback(_remove_file, Path(name))  # Or the next user cannot write it.
             protected = {*self.read_only, spec.lane / "job/inputs"}

@@ -1,0 +1,95 @@
+"""The cache folder: whose it is, and which of the things in it are ours."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ucxx_build.base import console, files
+from ucxx_build.base.errors import UsageError
+
+TAG = "CACHEDIR.TAG"
+# The first line is the standard's, and tells backup tools to pass the folder over.
+TAG_TEXT = "Signature: 8a477f597d28d172789f06886806bc55\n# The cache of ucxx-build.\n"
+ASIDE = "ucxx-build-cache"
+
+_RUNNER = "(docker|inplace|local)"
+# Our folders, and the names that we give to what is in each. Nothing else is ever removed.
+AREAS = {
+    "results-v1": r"[0-9a-f]{64}",
+    "facts": r"[a-z]+-([0-9a-f]{64}|\w+-(x86_64|aarch64)_cuda.+)\.json",
+    "sources": r"[0-9a-f]{16}(-\d+)?|sample-[0-9a-f]{12}",
+    "logs": r"[0-9a-f]{12}|shell",
+    "runs": r"[0-9a-f]{12}",
+    "lanes": rf"{_RUNNER}-\w+(-(x86_64|aarch64|[\d.]+))*",
+    "kept": rf"{_RUNNER}-\w+-(x86_64|aarch64)_cuda.+",
+    "toolchains": r"[\w.-]+-[0-9a-f]{12}",
+    "images": r"checked|downloads|[0-9a-f]{16}|[\w.-]+-(x86_64|aarch64)",
+    "bench": r"ucxx|ucx|dist|cache|fresh|shared|limits|errors",
+}
+
+
+def ours(root: Path, area: str) -> list[Path]:
+    """What we wrote into one of the cache's folders."""
+    pattern = rf"({AREAS[area]})(\.lock|\.seal)?|{re.escape(files.PARTIAL)}\w+"
+    return sorted(path for path in (root / area).glob("*") if re.fullmatch(pattern, path.name))
+
+
+def claim(named: Path) -> Path:
+    """The folder to use for `--cache-dir`: itself, or one inside it if it holds others' files.
+
+    Raises UsageError if it is another user's. One that cannot be written is left to the planner.
+    """
+    for folder in (named, named / ASIDE):
+        try:
+            if not _is_tagged(folder) and not _holds_only_ours(folder):
+                continue
+            _require_owner(folder)
+            if not _is_tagged(folder):
+                files.write_atomic(folder / TAG, TAG_TEXT)
+                if folder != named:
+                    console.say(f"{named} holds other files, so the cache is in {folder}.", 2)
+        except OSError:
+            _require_owner(folder)
+        return folder
+    raise UsageError(f"{named / ASIDE} is not a cache of ours.\nGive --cache-dir another folder.")
+
+
+@contextlib.contextmanager
+def in_use(folder: Path) -> Iterator[None]:
+    """While any command is in this block, `clean` leaves toolchains, clones and results alone."""
+    with (
+        files.locked(folder / TAG, shared=True)
+        if os.path.exists(folder / TAG)
+        else contextlib.nullcontext()
+    ):
+        yield
+
+
+def _is_tagged(folder: Path) -> bool:
+    return (folder / TAG).is_file() and (folder / TAG).read_bytes() == TAG_TEXT.encode()
+
+
+def _holds_only_ours(folder: Path) -> bool:
+    """True of an empty folder, and of one from a release that wrote no tag."""
+    return all(
+        path.name in ("lost+found", "bench.lock")
+        or path.name.startswith(files.PARTIAL)
+        or (
+            path.name in AREAS
+            and path.is_dir()
+            and ours(folder, path.name) == sorted(path.iterdir())
+        )
+        for path in folder.glob("*")
+    ) or _is_tagged(folder)  # Another command may have claimed it meanwhile.
+
+
+def _require_owner(folder: Path) -> None:
+    """Results are trusted as they are found, and root would leave files that others cannot move."""
+    marks = [folder / name for name in (TAG, *AREAS) if os.path.exists(folder / name)]
+    if marks and (owner := marks[0].stat().st_uid) != os.getuid():
+        raise UsageError(
+            f"The cache {folder} belongs to uid {owner}, and a cache serves one user.\n"
+            "Give --cache-dir a folder of your own."
+        )
