@@ -6,6 +6,7 @@ import os
 import select
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 COLOURS = {"red": 31, "green": 32, "yellow": 33, "cyan": 36, "dim": 2, "bold": 1}
+PROGRESS_SECONDS = 15
 
 _lock = threading.RLock()
 _messages = 1
@@ -92,10 +94,10 @@ def live_console() -> Iterator["Console"]:
 
 @contextlib.contextmanager
 def progress(title: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
-    """A progress bar on a terminal, one line elsewhere. Yields a function that advances it."""
+    """A progress bar on a terminal, plain lines elsewhere. Yields a function that advances it."""
     if not is_terminal() or _live is not None:
-        say(f"{title} ...")
-        yield lambda amount: None
+        with _progress_lines(title, total) as advance:
+            yield advance
         return
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
@@ -105,6 +107,32 @@ def progress(title: str, total: int | None = None) -> Iterator[Callable[[int], N
         task = bar.add_task(title, total=total)
         yield lambda amount: bar.advance(task, amount)
         bar.update(task, total=total or 1, completed=total or 1)
+
+
+@contextlib.contextmanager
+def _progress_lines(title: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    """A line now and then, so that the reader of a log can tell slow from stuck."""
+    done = 0
+    ended = threading.Event()
+
+    def advance(amount: int) -> None:
+        nonlocal done
+        done += amount
+
+    def report() -> None:
+        started = time.monotonic()
+        while not ended.wait(PROGRESS_SECONDS):
+            state = f"{min(100, 100 * done // total)}%" if total else "still at work"
+            say(f"{title}: {state} after {time.monotonic() - started:.0f} s")
+
+    say(f"{title} ...")
+    reporter = threading.Thread(target=report, daemon=True)
+    reporter.start()
+    try:
+        yield advance
+    finally:
+        ended.set()
+        reporter.join()
 
 
 def table(rows: list[list[str]]) -> str:

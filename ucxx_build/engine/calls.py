@@ -50,15 +50,20 @@ def transfer(title: str, call: Callable[[], Iterable[Details]]) -> list[Details]
             if detail is None or "id" not in event:
                 others.append(event)
                 continue
-            if detail.get("total"):
-                layers[event["id"]] = min(1.0, detail.get("current", 0) / detail["total"])
-            else:
-                done = any(word in event["status"] for word in ("omplete", "exists", "Pushed"))
-                layers[event["id"]] = float(done)
+            layer = event["id"]
+            layers[layer] = max(layers.get(layer, 0.0), _part_done(event.get("status", ""), detail))
             gained = max(0, int(100 * sum(layers.values()) / len(layers)) - shown)
             advance(gained)
             shown += gained
     return others
+
+
+def _part_done(status: str, detail: Details) -> float:
+    """How far one layer is. A pull is half download, half unpacking."""
+    part = min(1.0, detail.get("current", 0) / detail["total"]) if detail.get("total") else 0.0
+    halves = {"Downloading": part / 2, "Download complete": 0.5, "Extracting": 0.5 + part / 2}
+    done = any(word in status for word in ("complete", "exists", "Pushed", "Mounted"))
+    return halves.get(status, 1.0 if done else part)
 
 
 def inspect(engine: Engine, name: str) -> Details | None:

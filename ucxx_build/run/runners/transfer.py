@@ -1,5 +1,6 @@
 """Moving a job to an engine that shares no files with this machine, and its results back."""
 
+import contextlib
 import shutil
 import tarfile
 import tempfile
@@ -30,29 +31,44 @@ def upload(
         engine.client.put_archive(container, "/", file)
 
 
-def download(engine: Engine, container: str, folder: PurePosixPath, into: Path) -> None:
+def download(
+    engine: Engine, container: str, folder: PurePosixPath, into: Path, *, keep_links: bool = False
+) -> None:
     chunks, _ = engine.client.get_archive(container, str(folder))
     with tempfile.TemporaryFile(dir=into) as file:
         file.writelines(chunks)
         file.seek(0)
-        unpack(file, into, folder.name)
+        unpack(file, into, folder.name, keep_links=keep_links)
 
 
-def unpack(file: IO[bytes], into: Path, top: str) -> None:
-    """Take only plain files, and only those under `top`: no link is ever made or followed."""
+def unpack(file: IO[bytes], into: Path, top: str, *, keep_links: bool = False) -> None:
+    """Take what is under `top`. Symbolic links are made last, so none is ever followed."""
+    links = {}
     try:
         with tarfile.open(fileobj=file, mode="r:") as archive:
             for member in archive:
                 parts = PurePosixPath(member.name).parts
-                if parts[:1] != (top,) or ".." in parts or "\0" in member.name:
+                outside = parts[:1] != (top,) or (len(parts) == 1 and not member.isdir())
+                if outside or ".." in parts or "\0" in member.name + member.linkname:
                     raise tarfile.TarError(f"{member.name!r} is outside {top}/")
-                content = archive.extractfile(member) if member.isreg() and parts[1:] else None
-                if content:
-                    target = into.joinpath(*parts)
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    with target.open("wb") as copy:
+                target = into.joinpath(*parts)
+                (target if member.isdir() else target.parent).mkdir(parents=True, exist_ok=True)
+                if member.issym() and keep_links:
+                    links[target] = member.linkname
+                elif member.isreg() or member.islnk():  # A hard link becomes a copy.
+                    with _content(archive, member) as content, target.open("wb") as copy:
                         shutil.copyfileobj(content, copy)
+                    target.chmod(member.mode & 0o777 | 0o600)
+        for link, points_to in links.items():
+            link.symlink_to(points_to)
     except tarfile.TarError as error:
         raise Failure(
             f"The engine sent an unusable archive: {error}.\nRun the job again."
         ) from None
+
+
+def _content(archive: tarfile.TarFile, member: tarfile.TarInfo) -> IO[bytes]:
+    with contextlib.suppress(KeyError, RecursionError):
+        if content := archive.extractfile(member):
+            return content
+    raise tarfile.TarError(f"{member.name!r} is a hard link to no file")
