@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from other_engines import Podman, Sshd
 from second_engine import SecondEngine, can_start
 from support import Project
 from ucxx_build.base.errors import UsageError
@@ -26,7 +27,8 @@ def pytest_collection_modifyitems(items):
         if item.path.parent.name != "integration":
             continue
         params = item.callspec.params if hasattr(item, "callspec") else {}
-        if "second_engine" in item.fixturenames or params.get("fault") == "restart":
+        own_engine = {"second_engine", "podman"} & set(item.fixturenames)
+        if own_engine or params.get("fault") == "restart":
             group = "remote"
         elif "docker_engine" in item.fixturenames or params.get("runner") == "docker":
             group = "docker"
@@ -46,14 +48,16 @@ def cache_dir(tmp_path_factory, worker_id):
         remove_tree(folder)
 
 
+def unavailable(reason):
+    (pytest.fail if os.environ.get("UCXX_BUILD_REQUIRE_DOCKER") else pytest.skip)(reason)
+
+
 @pytest.fixture(scope="session")
 def docker_engine():
     try:
         return default_engine()
     except UsageError as error:
-        if os.environ.get("UCXX_BUILD_REQUIRE_DOCKER"):
-            pytest.fail(str(error))
-        pytest.skip("no Docker engine answers")
+        unavailable(str(error))
 
 
 @pytest.fixture
@@ -65,15 +69,29 @@ def project(tmp_path):
 @pytest.fixture(scope="session")
 def second_engine(docker_engine, tmp_path_factory):
     if not can_start():
-        if os.environ.get("UCXX_BUILD_REQUIRE_DOCKER"):
-            pytest.fail("a second engine needs root, dockerd, unshare and ip")
-        pytest.skip("a second engine needs root, dockerd, unshare and ip")
+        unavailable("a second engine needs root, dockerd, unshare and ip")
     engine = SecondEngine(docker_engine.info["Driver"], tmp_path_factory.getbasetemp())
     try:
         engine.start()
         yield engine
     finally:
         engine.remove()
+
+
+@pytest.fixture(scope="session")
+def podman():
+    if not Podman.can_start():
+        unavailable("podman needs root, podman, catatonit, runc and unshare")
+    with Podman.started() as engine:
+        yield engine
+
+
+@pytest.fixture(scope="session")
+def sshd():
+    if not Sshd.can_start():
+        unavailable("a login over ssh needs root, sshd, ssh and the docker command")
+    with Sshd.started() as server:
+        yield server
 
 
 @pytest.fixture

@@ -2,8 +2,10 @@
 
 import contextlib
 import functools
+import http.client
 import json
 import os
+import re
 import socket
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
 CONNECT_SECONDS = 10
 ANSWER_SECONDS = 30
 REQUEST_SECONDS = 600
+POOL_SIZE = 64
+NOT_AN_ENGINE = "its answer is not that of a Docker engine"
 
 
 class Engine:
@@ -30,7 +34,12 @@ class Engine:
         self.address = address
         self.url = address
         with self._reaching():
-            self.arch = machine.normal_arch((self.ask("/version") or {})["Arch"])
+            version = self.ask("/version") or {}
+            if "Arch" not in version:
+                raise OSError(NOT_AN_ENGINE)
+        self.arch = machine.normal_arch(version["Arch"])
+        parts = version.get("Components") or ()
+        self.is_podman = any("podman" in part["Name"].lower() for part in parts)
 
     @functools.cached_property
     def client(self) -> "APIClient":
@@ -47,13 +56,18 @@ class Engine:
                         "Name one from `docker context ls`, or a unix://, tcp:// or ssh:// URL."
                     )
                 self.url, tls = str(context.Host), context.TLSConfig
-            client = docker.APIClient(
-                self.url,
-                tls=(self.url.startswith(("tcp", "https")) and tls) or False,
-                timeout=CONNECT_SECONDS,
-                use_ssh_client=self.url.startswith("ssh://"),
-                max_pool_size=64,
-            )
+            client: APIClient
+            if self.url.startswith("ssh://"):
+                from ucxx_build.engine.ssh import SshClient
+
+                client = SshClient(self.url, timeout=ANSWER_SECONDS, max_pool_size=POOL_SIZE)
+            else:
+                client = docker.APIClient(
+                    self.url,
+                    tls=(self.url.startswith(("tcp", "https")) and tls) or False,
+                    timeout=CONNECT_SECONDS,
+                    max_pool_size=POOL_SIZE,
+                )
         client.timeout = REQUEST_SECONDS
         return client
 
@@ -63,25 +77,17 @@ class Engine:
         On a unix socket this does without the SDK.
         """
         if self.address.startswith("unix:///"):
-            with socket.socket(socket.AF_UNIX) as link:
-                link.settimeout(ANSWER_SECONDS)
-                link.connect(self.address.removeprefix("unix://"))
-                link.sendall(
-                    f"GET {quote(path, safe='/:@')} HTTP/1.0\r\nHost: docker\r\n\r\n".encode()
-                )
-                with link.makefile("rb") as reply:
-                    head, _, body = reply.read().partition(b"\r\n\r\n")
-            status = head[9:12].decode(errors="replace")
+            status, body = _get(self.address.removeprefix("unix://"), path)
         else:
             response = self.client.get(self.client.base_url + path, timeout=ANSWER_SECONDS)
-            status, body = str(response.status_code), response.content
-        if status == "404":
+            status, body = response.status_code, response.content
+        if status == 404:
             return None
         try:
             answer = dict(json.loads(body))
         except (ValueError, TypeError):
-            raise OSError("its answer is not that of a Docker engine") from None
-        if status != "200":
+            raise OSError(NOT_AN_ENGINE) from None
+        if status != 200:
             raise OSError(answer.get("message", f"status {status}"))
         return answer
 
@@ -98,8 +104,10 @@ class Engine:
             raise
         except Exception as error:  # Each transport has errors of its own.
             fix = "Start it, point DOCKER_HOST or [engines] at another, or use --runner local."
-            if "paramiko" in str(error):
-                fix = "Install the ssh extra: pip install 'ucxx-build[ssh]'."
+            if self.url.startswith("ssh://"):
+                fix = (
+                    "ssh must log in there without a prompt, and `docker version` must work there."
+                )
             raise UsageError(
                 f"The Docker engine at {self.address} does not answer: {root_cause(error)}.\n{fix}"
             ) from None
@@ -113,7 +121,42 @@ class Engine:
 
     @property
     def rootless(self) -> bool:
-        return any("rootless" in option for option in self.info.get("SecurityOptions") or [])
+        return self._is_secured_by("rootless")
+
+    @property
+    def selinux(self) -> bool:
+        return self._is_secured_by("selinux")
+
+    @property
+    def remapped_root(self) -> tuple[int, int] | None:
+        """Under Docker's userns-remap, the uid and gid that stand for a container's root."""
+        found = re.search(r"/(\d+)\.(\d+)$", self.info["DockerRootDir"])
+        return (int(found[1]), int(found[2])) if found and self._is_secured_by("userns") else None
+
+    @property
+    def digests_show_pulls(self) -> bool:
+        """podman and the containerd store give a repository digest to images made there too."""
+        store = dict(self.info.get("DriverStatus") or ()).get("driver-type", "")
+        return not self.is_podman and "containerd" not in store
+
+    def _is_secured_by(self, name: str) -> bool:
+        options = self.info.get("SecurityOptions") or ()
+        return any(option.split(",")[0] == f"name={name}" for option in options)
+
+
+def _get(socket_path: str, path: str) -> tuple[int, bytes]:
+    with contextlib.closing(http.client.HTTPConnection("docker")) as link:
+        link.sock = socket.socket(socket.AF_UNIX)
+        link.sock.settimeout(ANSWER_SECONDS)
+        link.sock.connect(socket_path)
+        try:
+            link.request("GET", quote(path, safe="/:@"))
+            reply = link.getresponse()
+            return reply.status, reply.read()
+        except (ConnectionError, http.client.IncompleteRead):
+            raise OSError("it closed the connection") from None
+        except http.client.HTTPException:
+            raise OSError(NOT_AN_ENGINE) from None
 
 
 @functools.cache
@@ -125,7 +168,7 @@ def root_cause(error: BaseException) -> str:
     """The SDK wraps a socket error in three others, of which only the innermost is readable."""
     if getattr(error, "explanation", None):
         return str(getattr(error, "explanation", "")).rstrip(".")
-    while (inner := error.__cause__ or error.__context__) is not None:
+    while inner := error.__cause__ or (None if error.__suppress_context__ else error.__context__):
         error = inner
     return (getattr(error, "strerror", None) or str(error) or type(error).__name__).rstrip(".")
 

@@ -7,7 +7,7 @@ from ucxx_build.base import console
 from ucxx_build.base.errors import Failure, UsageError, refuse
 from ucxx_build.engine import calls
 from ucxx_build.engine.connection import Engine, engines_for
-from ucxx_build.images import base, check, derive, layer
+from ucxx_build.images import base, check, derive, layer, pulls
 from ucxx_build.plan.images import ImageSpec
 from ucxx_build.settings.declared import RunnerSettings
 
@@ -20,7 +20,7 @@ def build(settings: RunnerSettings, specs: Sequence[ImageSpec], *, dry: bool) ->
         try:
             engine = engines_for(settings, spec.arch)[0]
             layer.identity(spec.arch)
-            if _base_needs_pull(engine, spec):
+            if _base_needs_pull(settings, engine, spec):
                 to_pull.append((engine, spec))
             work.append((engine, spec))
         except UsageError as error:
@@ -28,13 +28,14 @@ def build(settings: RunnerSettings, specs: Sequence[ImageSpec], *, dry: bool) ->
     refuse(problems)
 
     for engine, spec in () if dry else to_pull:
-        assert spec.base
-        calls.require_arch(derive.pull_base(engine, spec.base, spec.arch), spec.base, spec.arch)
+        _pull_base(settings, engine, spec)
     code = layer.code_version()
     for engine, spec in work:
         image = derive.find_derived(engine, spec)
         current = image and image.labels.get(derive.CODE) == code and not settings.force
-        if current and not (dry and (engine, spec) in to_pull):
+        if current and dry and (engine, spec) in to_pull:
+            console.say(f"Would pull {spec.base}, and build {spec.tag} ({spec.arch}) if need be.")
+        elif current:
             console.say(f"{spec.tag} ({spec.arch}) is current.")
         elif dry:
             console.say(f"Would build {spec.tag} ({spec.arch}) at {engine.address}.")
@@ -43,8 +44,29 @@ def build(settings: RunnerSettings, specs: Sequence[ImageSpec], *, dry: bool) ->
             console.say(f"Built {spec.tag} ({spec.arch}).")
 
 
-def _base_needs_pull(engine: Engine, spec: ImageSpec) -> bool:
-    """Whether the registry has another base than the engine. Raises if neither has one.
+def _pull_base(settings: RunnerSettings, engine: Engine, spec: ImageSpec) -> None:
+    assert spec.base
+    try:
+        facts = pulls.remember(
+            settings.cache_dir, spec.base, calls.pull(engine, spec.base, spec.arch)
+        )
+    except calls.EngineError as error:
+        _use_copy(spec, calls.inspect(engine, spec.base), error)
+    else:
+        calls.require_arch(facts, spec.base, spec.arch)
+
+
+def _use_copy(spec: ImageSpec, local: calls.Details | None, error: calls.EngineError) -> None:
+    """Go on without the registry. Raises if the engine has no copy that serves."""
+    assert spec.base
+    if not local:
+        raise derive.unreachable_base(spec.base, spec.arch, error) from None
+    calls.require_arch(local, spec.base, spec.arch)
+    console.warn(f"Using the engine's copy of {spec.base}, which may be old: {error}.")
+
+
+def _base_needs_pull(settings: RunnerSettings, engine: Engine, spec: ImageSpec) -> bool:
+    """Whether the registry may have another base than the engine. Raises if neither has one.
 
     RAPIDS replaces its images under the same tags, so a copy that was pulled is compared too.
     """
@@ -52,18 +74,18 @@ def _base_needs_pull(engine: Engine, spec: ImageSpec) -> bool:
         base.identity(spec)
         return False
     local = calls.inspect(engine, spec.base)
-    pulled_as = local and calls.digest_in(local, spec.base)
-    if local and not pulled_as:
+    if local and not pulls.was_pulled(settings.cache_dir, engine, spec.base, local):
         calls.require_arch(local, spec.base, spec.arch)
+        if not engine.digests_show_pulls:
+            console.say(f"Using {spec.base} as the engine has it: ucxx-build did not pull it.")
         return False
+    if engine.is_podman:  # It cannot ask a registry without pulling.
+        return True
     try:
         with calls.engine_errors():
             remote = engine.client.inspect_distribution(spec.base)
     except calls.EngineError as error:
-        if not local:
-            raise derive.unreachable_base(spec.base, spec.arch, error) from None
-        calls.require_arch(local, spec.base, spec.arch)
-        console.warn(f"Using the engine's copy of {spec.base}, which may be old: {error}.")
+        _use_copy(spec, local, error)
         return False
     offered = sorted({platform["architecture"] for platform in remote.get("Platforms") or ()})
     if offered and calls.DOCKER_ARCH[spec.arch] not in offered:
@@ -74,7 +96,7 @@ def _base_needs_pull(engine: Engine, spec: ImageSpec) -> bool:
     return (
         not local
         or calls.arch_of(local) != spec.arch
-        or remote["Descriptor"]["digest"] != pulled_as
+        or remote["Descriptor"]["digest"] != calls.digest_in(local, spec.base)
     )
 
 

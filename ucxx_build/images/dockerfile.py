@@ -57,11 +57,20 @@ def build(
         if built is None:
             raise calls.EngineError("the engine stopped before the last step")
     except calls.EngineError as error:
-        cause = str(error) if "returned a non-zero code" not in str(error) else "a command failed"
+        # Docker's words and podman's for a RUN step that failed; both quote the whole command.
+        failed = re.search(
+            r"returned a non-zero code|while running runtime: exit status", str(error)
+        )
+        cause, fix = str(error), f"Check the engine at {engine.address}."
+        if failed:
+            cause = "a command failed"
+            fix = (
+                f"The base must be a ci-{spec.kind} image, or one with its layout, bash and glibc."
+            )
         raise Failure(
             f"Could not derive {spec.tag} from {arguments['BASE_NAME']}: {cause}.\n"
             + "".join(output)
-            + f"The base must be a ci-{spec.kind} image, or one with its layout, bash and glibc."
+            + fix
         ) from None
     return str(built)
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from ucxx_build.base.console import warn
 from ucxx_build.base.errors import Failure
 from ucxx_build.base.files import digest_value
 from ucxx_build.base.resources import data
@@ -22,8 +23,8 @@ from ucxx_build.run.runners.watch import watch
 ROOT = PurePosixPath("/ucxx-build")
 LANE_LABEL = "ucxx-build.lane"
 HEARTBEAT_SECONDS = 15
-BACKGROUND_SHARES = 128  # Of 1024.
-ALL_GPUS = [{"Driver": "", "Count": -1, "Capabilities": [["gpu"]]}]
+# Background jobs keep the default of 1024: with less, every other busy container would starve them.
+FOREGROUND_SHARES = 8192
 
 
 @contextlib.contextmanager
@@ -41,7 +42,7 @@ def engine_errors(engine: Engine, kind: type[Failure] | None = None) -> Iterator
         if getattr(error, "response", None) is not None and answers(engine):
             raise (kind or Failure)(
                 f"The engine at {engine.address} refused: {root_cause(error)}.\n"
-                "Check the engine, and the network and mounts in the settings."
+                "If that names a network or a mount, check the settings; else check the engine."
             ) from None
         raise (kind or HostLost)(lost(engine, root_cause(error))) from None
 
@@ -73,14 +74,18 @@ def created(engine: Engine, image: str, command: Sequence[str], **options: Any) 
     # With the log driver off, output comes only through the attached socket: fast and unchanged.
     wanted = {"init": True, "log_config": {"type": "none"}, **options.pop("host_config", {})}
     config = engine.client.create_host_config(**wanted)
+    reachable = True
     janitor.expect(engine.address, name)
     try:
         engine.client.create_container(
             image, list(command), name=name, entrypoint=[""], host_config=config, **options
         )
         yield name
+    except HostLost:
+        reachable = False  # Asking would only mean another wait. The janitor tries later.
+        raise
     finally:
-        if janitor.remove(engine, name):
+        if reachable and janitor.remove(engine, name):
             janitor.forget(name)
 
 
@@ -88,7 +93,7 @@ def probe(
     engine: Engine, image: str, tools: Sequence[str], *, gpus: bool = False
 ) -> dict[str, str]:
     command = ["bash", "-c", (data("shims") / "probe.sh").read_text(), "probe", *tools]
-    config = {"network_mode": "none", "device_requests": ALL_GPUS if gpus else None}
+    config = {"network_mode": "none", **(gpu.container_options(engine) if gpus else {})}
     with (
         created(engine, image, command, host_config=config) as name,
         _attached(engine, name) as link,
@@ -125,7 +130,12 @@ class Container:
         self.spec = spec
         self.remote = remote
         self.lane = lane_id(spec.lane)
-        self.owner = (0, 0) if engine.rootless and not remote else (os.getuid(), os.getgid())
+        self.volume = f"ucxx-build-{self.lane}"
+        self.user = self.owner = (os.getuid(), os.getgid())  # `owner` is that of uploaded files.
+        if engine.rootless:  # Its root is the user who runs it, and it may have no other uid.
+            self.user = self.owner = (0, 0)
+        elif remote and engine.remapped_root:  # It remaps uploads even where it remaps no job.
+            self.user, self.owner = engine.remapped_root, (0, 0)
         self._heard = time.monotonic()
 
     def run(self, output: Output, cancel: threading.Event) -> Outcome:
@@ -144,10 +154,9 @@ class Container:
             if code > 128 and not timed_out and not answers(self.engine):
                 raise HostLost(lost(self.engine, "it stopped while the job ran"))
             if self.remote:
-                for folder in ("state", "out") if code == 0 else ("state",):
-                    transfer.download(
-                        self.engine, name, ROOT / "job" / folder, self.spec.lane / "job"
-                    )
+                job = self.spec.lane / "job"
+                transfer.download(self.engine, name, ROOT / "job/state", job)
+                transfer.download(self.engine, name, ROOT / "job/out", job, keep_links=True)
             return Outcome(
                 code=code, timed_out=timed_out, out_of_memory=bool(state.get("OOMKilled"))
             )
@@ -169,6 +178,8 @@ class Container:
                 all=True, filters={"label": f"{LANE_LABEL}={self.lane}"}
             ):
                 janitor.remove(self.engine, old["Id"])
+            if self.remote:  # Not left to the mount, whose labels podman would drop.
+                self._make_volume()
             with created(
                 self.engine,
                 self.image,
@@ -177,7 +188,7 @@ class Container:
                     **({"TERM": os.environ.get("TERM", "xterm")} if tty else {}),
                     **spec.env,
                 },
-                user="{}:{}".format(*self.owner),
+                user="{}:{}".format(*self.user),
                 working_dir="/",
                 labels={LANE_LABEL: self.lane},
                 stdin_open=True,
@@ -190,18 +201,35 @@ class Container:
                     self.client.start(name)
                     yield name, link
 
+    def _make_volume(self) -> None:
+        from docker.errors import NotFound
+
+        try:
+            self.client.inspect_volume(self.volume)
+        except NotFound:
+            self.client.create_volume(self.volume, labels={LANE_LABEL: self.lane})
+
     def _host_config(self) -> dict[str, Any]:
-        spec = self.spec
+        spec, engine = self.spec, self.engine
         config: dict[str, Any] = {"network_mode": spec.network, "mounts": self._mounts()}
-        if spec.in_background and self.engine.info.get("CPUShares"):
-            config["cpu_shares"] = BACKGROUND_SHARES
-        if spec.memory:
+        if (
+            engine.remapped_root
+        ):  # Remapped, a job could use neither our files nor the host's network.
+            config["userns_mode"] = "host"
+        if engine.selinux and not self.remote:  # The other way is to relabel the user's files.
+            config["security_opt"] = ["label=disable"]
+        if not spec.in_background and engine.info.get("CPUShares"):
+            config["cpu_shares"] = FOREGROUND_SHARES
+        if spec.memory and engine.info.get("MemoryLimit"):
             config |= {"mem_limit": spec.memory, "memswap_limit": spec.memory}
+        elif spec.memory:
+            warn(f"The engine at {engine.address} cannot limit memory: {spec.job.id} has no limit.")
         if spec.job.phase.is_test:
-            config |= {"cap_add": ["SYS_PTRACE"], "shm_size": 8 << 30}
+            config["cap_add"] = ["SYS_PTRACE"]
         if spec.job.slice.gpu:
-            memlock = {"Name": "memlock", "Soft": -1, "Hard": -1}
-            config |= {"device_requests": ALL_GPUS, "ipc_mode": "host", "ulimits": [memlock]}
+            config |= gpu.container_options(engine)
+        elif spec.job.phase.is_test:  # A GPU slice has the host's /dev/shm.
+            config["shm_size"] = 8 << 30
         return config
 
     def _mounts(self) -> list[dict[str, Any]]:
@@ -213,9 +241,7 @@ class Container:
 
         spec = self.spec
         if self.remote:
-            labels = {"Labels": {LANE_LABEL: self.lane}}
-            volume = {"Source": f"ucxx-build-{self.lane}", "Target": str(ROOT)}
-            return [{"Type": "volume", **volume, "VolumeOptions": labels}]
+            return [{"Type": "volume", "Source": self.volume, "Target": str(ROOT)}]
         mounts = {
             ROOT: bind(spec.lane, ROOT, writable=True),
             ROOT / "inputs": bind(spec.lane / "job/inputs", ROOT / "job/inputs", writable=False),

@@ -2,8 +2,10 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from ucxx_build.base.errors import UsageError
+from ucxx_build.engine.connection import Engine
 from ucxx_build.plan.model import Job
 
 
@@ -12,6 +14,19 @@ def no_gpu(job: Job, where: str, detail: str = "nvidia-smi lists none") -> Usage
         f"{job.id} is a GPU slice, but {where} offers no GPU: {detail}.\n"
         "Run it on a machine with one, or without --gpu and IS_GPU."
     )
+
+
+def container_options(engine: Engine) -> dict[str, Any]:
+    """All of the engine's GPUs, with the shared and pinned memory that UCX uses beside them."""
+    request: dict[str, Any] = {"Driver": "", "Count": -1, "Capabilities": [["gpu"]]}
+    options: dict[str, Any] = {"ipc_mode": "host"}
+    if engine.is_podman:  # It ignores a request for anything but a CDI device.
+        request = {"Driver": "cdi", "DeviceIDs": ["nvidia.com/gpu=all"]}
+    if engine.selinux:  # The default policy keeps containers from the GPUs' device files.
+        options["security_opt"] = ["label=disable"]
+    if not engine.rootless:  # That one cannot raise a limit, so jobs inherit its own.
+        options["ulimits"] = [{"Name": "memlock", "Soft": -1, "Hard": -1}]
+    return options | {"device_requests": [request]}
 
 
 def mps_pipes() -> Path | None:
