@@ -5,6 +5,10 @@
 set -euo pipefail
 # shellcheck source=shims/lib/common.sh
 source "$UCXX_BUILD_JOB/shims/lib/common.sh"
+# shellcheck source=shims/lib/adapt.sh
+source "$UCXX_BUILD_JOB/shims/lib/adapt.sh"
+# shellcheck source=shims/lib/temp.sh
+source "$UCXX_BUILD_JOB/shims/lib/temp.sh"
 # shellcheck source=shims/lib/sccache.sh
 source "$UCXX_BUILD_JOB/shims/lib/sccache.sh"
 # shellcheck source=shims/lib/ucx.sh
@@ -58,12 +62,16 @@ set_up_gpu() {
 }
 
 forget_stale_downloads
+shorten_temp_folder
 if [[ $UCXX_BUILD_KIND == wheel ]]; then
   use_gcc_toolset
   use_own_venv
+  use_lib64
+else
+  adapt_recipes
 fi
 export PATH=$UCXX_BUILD_JOB/shims/override:$PATH:$UCXX_BUILD_JOB/shims/fallback
-start_sccache
+start_sccache "$ucxx_build_temp"
 set_up_gpu
 if [[ $UCXX_BUILD_PROVE_UCX == true ]]; then
   use_given_ucx

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Starts and stops the compiler cache for UCXX_BUILD_SCCACHE: off, image or local.
 
+# The argument is a folder with a short path, for sockets.
 start_sccache() {
   local program mode=$UCXX_BUILD_SCCACHE
   export UCXX_BUILD_LAUNCHER=
@@ -8,7 +9,7 @@ start_sccache() {
     if ! program=$(ucxx_build_hidden sccache); then
       ucxx_build_warn "there is no sccache here; building without a compiler cache."
       mode=off
-    elif ! try_sccache "$program" "$mode"; then
+    elif ! try_sccache "$program" "$mode" "$1"; then
       ucxx_build_warn "a trial compile through sccache failed; building without it."
       sed 's/^/ucxx-build: trial: /' "$UCXX_BUILD_JOB/tmp/trial.log" >&2
       stop_sccache
@@ -28,9 +29,10 @@ start_sccache() {
 }
 
 try_sccache() {
-  local program=$1 mode=$2
+  local program=$1 mode=$2 temp=$3
   # A socket's path has at most 107 bytes. Older sccache knows only ports.
-  export SCCACHE_SERVER_UDS=$UCXX_BUILD_JOB/tmp/sccache
+  # The name `sccache` is taken: RAPIDS's sccache makes such a folder in TMPDIR.
+  export SCCACHE_SERVER_UDS=$temp/sccache.socket
   if ((${#SCCACHE_SERVER_UDS} > 100)); then
     SCCACHE_SERVER_UDS="\\x00ucxx-build-$$-$RANDOM$RANDOM$RANDOM"
   fi
@@ -47,8 +49,8 @@ try_sccache() {
     cd "$UCXX_BUILD_JOB/tmp" || exit
     echo 'int trial(void) { return 0; }' >trial.c
     # A conda image has no compiler until a recipe installs one: a server that starts must do.
-    # The server reports its start through a socket in TMPDIR, for which ours may be too long.
-    TMPDIR=/tmp "$program" --start-server || exit
+    # The server reports its start through another socket, in TMPDIR.
+    TMPDIR=$temp "$program" --start-server || exit
     if compiler=$(type -P "${CC:-cc}" || type -P gcc); then
       "$program" "$compiler" -c trial.c -o trial.o && [[ -s trial.o ]] || exit
     fi
