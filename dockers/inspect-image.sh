@@ -33,9 +33,14 @@ compile_and_run() {
   "$toolset/g++" trial.cpp -o trial && ./trial
 }
 
+link_cuda_runtime() {
+  printf '#include <cuda_runtime.h>\nint main() { return cudaDeviceReset(); }\n' >cudart.cpp
+  nvcc -ccbin "$toolset/g++" cudart.cpp -o cudart
+}
+
 # A conda image has no compiler until a recipe installs one: a server that starts must do.
 use_sccache() {
-  export SCCACHE_DIR=$PWD/sccache
+  export SCCACHE_DIR=$PWD/sccache-cache
   sccache --start-server || return
   [[ -x $toolset/gcc ]] || return 0
   echo 'int trial(void) { return 0; }' >trial.c
@@ -68,5 +73,6 @@ fact gpu nvidia-smi -L
 [[ $(nvcc --version 2>/dev/null) =~ release\ ([0-9]+\.[0-9]+) ]] && echo "nvcc=${BASH_REMATCH[1]}"
 trial install install_somewhere
 trial compile compile_and_run
+trial cudart link_cuda_runtime
 trial sccache-trial use_sccache
 echo finished=yes

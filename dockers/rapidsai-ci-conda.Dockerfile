@@ -8,20 +8,26 @@ FROM ${BASE_IMAGE}
 USER root
 ENTRYPOINT []
 
+# The release in the base's tag, which cannot be seen from inside.
+ARG RELEASE
+
 # Let any uid install into /opt/conda. Changing a file's mode copies the whole file into this layer,
 # and installers replace files instead of writing to them. So this opens only the folders, the
 # files that others could not read or run, and the few that are written in place.
 RUN find /opt/conda/ \( -type d ! -perm -777 -o -type f \( ! -perm -o=r -o -perm -u=x ! -perm -o=x \
         -o -path "*/conda-meta/history" -o -path "*/pkgs/urls*" -o -name .condarc \) \) \
         -exec chmod a+rwX {} + \
+    && echo "${RELEASE}" >/etc/ucxx-build-release \
     && mkdir -p /usr/local/bin \
     && ln -sf /opt/ucxx-build/bin/gdb /opt/ucxx-build/bin/ucxx-build /usr/local/bin/
 
 ARG IDENTITY BASE_KIND BASE_NAME BASE_DIGEST BASE_CONTENT LOCK_HASH TOOLS VERSION
 # For ucxx-build inside the container, where labels cannot be seen.
+# Conda tests bring their own CUDA, so NVIDIA's hook must not hold the driver to the base's.
 ENV UCXX_BUILD_IMAGE_ID=${IDENTITY} \
     UCXX_BUILD_IMAGE_KIND=conda \
-    UCXX_BUILD_IMAGE_BASE=${BASE_KIND}
+    UCXX_BUILD_IMAGE_BASE=${BASE_KIND} \
+    NVIDIA_DISABLE_REQUIRE=true
 LABEL org.opencontainers.image.base.name=${BASE_NAME} \
       org.opencontainers.image.base.digest=${BASE_DIGEST} \
       ucxx-build.base-content=${BASE_CONTENT} \

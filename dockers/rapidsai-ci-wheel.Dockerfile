@@ -8,12 +8,16 @@ FROM ${BASE_IMAGE}
 USER root
 ENTRYPOINT []
 
+# The release in the base's tag, which cannot be seen from inside.
+ARG RELEASE
+
 # Let any uid install into /pyenv. Changing a file's mode copies the whole file into this layer,
 # and installers replace files instead of writing to them. So this opens only the folders, the
 # files that others could not read or run, and the few that are written in place.
 RUN find /pyenv/ \( -type d ! -perm -777 -o -type f \( ! -perm -o=r -o -perm -u=x ! -perm -o=x \
         -o -path "/pyenv/shims/*" -o -path /pyenv/version \) \) \
         -exec chmod a+rwX {} + \
+    && echo "${RELEASE}" >/etc/ucxx-build-release \
     && mkdir -p /usr/local/bin \
     && ln -sf /opt/ucxx-build/bin/gdb /opt/ucxx-build/bin/ucxx-build /usr/local/bin/
 

@@ -1,5 +1,5 @@
 # Written by `ucxx-build images.lock`. Do not edit.
-# Spec and lock together: 0a290cb6e0aaf3b6a373629c016af7edf00214336b644d91181c86afd6885f5e
+# Spec and lock together: 4cbc34b5fc0b36fc8443ded9e933ec91a6e84c21bf0bd264f18ce7d6bf797f60
 version: 1
 metadata:
   content_hash:

@@ -1,9 +1,9 @@
 # Written by `ucxx-build images.lock`. Do not edit.
-# Spec and lock together: 9504ce7c051dbd2a7b9652f3fdb5245a2e02920dd01e12c18f7d258b3ecca376
+# Spec and lock together: cb2d71764868f83f8e09036d34100b2064939f812c74d752331658c3f0f5fd21
 version: 1
 metadata:
   content_hash:
-    linux-64: b8042840d78b648a5823c19ccd05de3668b1d4aa6a13c0c1f2059ae993939cc9
+    linux-64: cda5f2816d0b98a299392882d7c9e5ddba2107d8197da0e86ac1de42175cb2d7
   channels:
   - url: conda-forge
     used_env_vars: []
@@ -2281,6 +2281,20 @@ package:
   hash:
     md5: 9a2124517bfd5d792e0f7b86eefdfeb8
     sha256: ba64b29b6d418024cb565081a1799262cb2780d2534ff4c14f76aa858c4286cd
+  category: main
+  optional: false
+- name: which
+  version: '2.25'
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=14'
+    libstdcxx: '>=14'
+  url: linux-64/which-2.25-h171cf75_0.conda
+  hash:
+    md5: f16d4aec5e8135e8e7bba02ef600149e
+    sha256: 2bf9a40d86d29fd5c30d0febec99d06398143ddeece9ebb175cc5a6d20279943
   category: main
   optional: false
 - name: yaml-cpp

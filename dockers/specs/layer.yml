@@ -2,7 +2,7 @@
 channels:
   - conda-forge
 dependencies:
-  - gdb
+  - gdb  # optional on aarch64
   - pip
   # Runs ucxx-build and gdb's scripts, never a wheel build.
   - python 3.12.*

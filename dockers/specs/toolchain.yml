@@ -13,12 +13,14 @@ dependencies:
   - gzip
   - sed
   - tar
+  # rapids-build-backend finds nvcc with it.
+  - which
 
   - conda
   - mamba >=2
   - python 3.12.*
-  # 0.58 and later reject UCXX's recipes.
-  - rattler-build 0.39.*
+  # 0.58 and later reject a recipe with a `cache` section. See also rattler-build.yml.
+  - rattler-build >=0.39,<0.58
 
   - binutils
   - cmake
@@ -33,4 +35,4 @@ dependencies:
   - sysroot_linux-64 2.28.*  # [linux64]
   - sysroot_linux-aarch64 2.28.*  # [aarch64]
 
-  - gdb
+  - gdb  # optional on aarch64

@@ -12,12 +12,13 @@ from pathlib import Path
 
 import pytest
 
+from support import Project
 from ucxx_build.base import files, machine
 from ucxx_build.base.errors import Failure, UsageError
 from ucxx_build.base.resources import PACKAGE, data
 from ucxx_build.settings.declared import Settings
 from ucxx_build.settings.tables import Network
-from ucxx_build.toolchain import environments, install, local, locks, relock
+from ucxx_build.toolchain import environments, first_use, install, local, locks, relock, specs
 from ucxx_build.toolchain.local import Toolchain
 
 # Keeps a one-package environment, the way that `ensure` keeps the large ones.
@@ -73,6 +74,7 @@ def keep(folder: Path) -> str:
 def test_every_tool_starts(tools: Toolchain, tmp_path: Path) -> None:
     names = "sed grep find awk tar gzip git rattler-build sccache mamba cmake ninja patchelf gdb"
     names += " python pip auditwheel twine pydistcheck rapids-dependency-file-generator"
+    names += " which abi3audit"
     script = f"for name in {names}; do $name --version >/dev/null; done; wheel version; arch"
     script += f"; source {tools.conda_root}/etc/profile.d/conda.sh; conda --version; python -V"
     assert re.search(rf"{machine.arch()}\nconda .*\nPython 3\.11\.", shell(tools, tmp_path, script))
@@ -183,3 +185,41 @@ def test_locking_shows_changes_and_keeps_what_cannot_be_solved(
     assert (tmp_path / "locks" / kept.name).read_bytes() == kept.read_bytes()
     with pytest.raises(Failure, match=r"specs:\n +layer\S+\nRun"):
         relock.check(tmp_path, [arch])
+
+
+def test_a_missing_lock_is_solved_once_into_the_cache(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch, capfd: pytest.CaptureFixture[str]
+) -> None:
+    dockers, arch = tmp_path / "dockers", machine.arch()
+    shutil.copytree(data("dockers") / "specs", dockers / "specs")
+    (dockers / "specs/small.yml").write_text(
+        f"dependencies:\n  - sed\n  - python 0.1.*  # optional on {arch}\n"
+    )
+    (dockers / "specs/impossible.yml").write_text("dependencies: [python 0.1.*]\n")
+    for module in (locks, specs):
+        monkeypatch.setattr(module, "data", lambda _: dockers)
+    settings = Settings(cache_dir=tmp_path / "cache")
+    unsolved = locks.identity("small", arch, settings.cache_dir)
+
+    tree = install.Installation(folder=tmp_path / "small", prefix=tmp_path / "small", arch=arch)
+    environments.whole(settings, "small", tree)
+    assert "Solving one into" in capfd.readouterr().out
+    subprocess.run([tree.folder / "bin/sed", "--version"], check=True, capture_output=True)
+    assert locks.identity("small", arch, settings.cache_dir) != unsolved
+    assert "://" not in first_use.ensure_lock(settings, "small", arch).read_text()
+    assert capfd.readouterr().out == ""
+    with pytest.raises(UsageError, match=r"(?s)Could not solve 'impossible'.*python 0\.1"):
+        first_use.ensure_lock(settings, "impossible", arch)
+
+
+def test_a_wheels_cmake_uses_lib64_on_any_system(cache_dir: Path, tmp_path: Path) -> None:
+    project = Project.quick(tmp_path, cache=cache_dir, runner="local")
+    project.write("prefix/lib64/cmake/part/part-config.cmake", "")
+    project.write(
+        "CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.18)\nproject(a C)\ninclude(GNUInstallDirs)\n"
+        'find_package(part REQUIRED)\nmessage("into ${CMAKE_INSTALL_LIBDIR}")\n',
+    )
+    project.script("wheel_libucxx", 'cmake -B build -DCMAKE_PREFIX_PATH="$PWD/prefix"')
+    project.run("wheel_libucxx")
+    assert "into lib64" in project.log("wheel_libucxx")

@@ -32,3 +32,27 @@ def test_the_report_holds_no_secret(project):
     assert report["settings"]["env"] == {"MY_TOKEN": "***"}
     assert report["settings"]["network"]["pip_indexes"] == ["https://me:***@i.example"]
     assert [f["subject"] for f in report["findings"] if f["level"] == "problem"] == ["checkout"]
+
+
+def needing_cuda(project):
+    project.write("python/ucxx/pyproject.toml", 'build-backend = "rapids_build_backend.build"\n')
+    project.write("cpp/CMakeLists.txt", "find_package(CUDAToolkit REQUIRED)\n")
+    project.script("wheel_libucxx", "rapids-pip-retry wheel .; find . -exec abi3audit '{}' +")
+
+
+def test_what_a_checkout_will_miss_in_place_is_named(project):
+    needing_cuda(project)
+    project.write("conda/recipes/libucxx/recipe.yaml", "cache:\n")
+    project.script("conda_cpp", "rattler-build build --recipe conda/recipes/libucxx")
+    project.decoy("rattler-build", "echo rattler-build 0.60.0")
+    env = project.decoy("nvcc", "echo 'Cuda compilation tools, release 12.9, V12.9.86'")
+    done = project.run("doctor", env=env, code=2)
+    for cause in ("calls abi3audit", "libcudart_static.a", "before 0.58, not 0.60.0"):
+        assert cause in done.out
+
+
+def test_the_locked_toolchain_has_cuda_only_for_a_checkout_that_needs_it(project):
+    assert "nvcc" not in project.run("doctor", "--runner", "local").out
+    needing_cuda(project)
+    assert "nvcc 13." in project.run("doctor", "--runner", "local", "--cuda", "13.0.2").out
+    assert not (project.cache / "toolchains").exists()

@@ -25,7 +25,7 @@ GOOD = {
     "rattler-build": "rattler-build 0.57.2",
     "gdb": "GNU gdb (GDB) 17.1",
     "ucxx-build": "ucxx-build 0.1.0",
-    **dict.fromkeys(("install", "compile", "sccache-trial"), "ok"),
+    **dict.fromkeys(("install", "compile", "cudart", "sccache-trial"), "ok"),
     **{f"has:{name}": "yes" for kind in judging.ROOTS for name in judging.commands(kind, None)},
 }
 
@@ -96,3 +96,40 @@ def test_shims_for_faults_that_were_mended_are_no_longer_needed() -> None:
     new = judge(WHEEL, {"python-gcc": "14", "gpu": "GPU 0"}, source={HEADER: "#include <unistd.h>"})
     assert mended <= set(old.shims_needed)
     assert mended <= set(new.shims_not_needed)
+
+
+def test_what_the_build_backend_and_cmake_need_of_cuda_is_checked() -> None:
+    source = {
+        "python/ucxx/pyproject.toml": 'build-backend = "rapids_build_backend.build"',
+        "cpp/CMakeLists.txt": "find_package(CUDAToolkit REQUIRED)",
+    }
+    lacking = {"has:nvcc": "yes", "cudart": "cannot find -lcudart_static"}
+    runtime, which = judge(WHEEL, lacking, source=source).problems
+    assert "-lcudart_static" in runtime
+    assert "which is missing" in which
+    assert judge(WHEEL, lacking).problems == ()
+
+
+@pytest.mark.parametrize(
+    ("recipe", "good", "bad"),
+    [("cache:\n", "0.57.2", "0.58.0"), ("outputs:\n  - staging:\n", "0.58.0", "0.57.2")],
+)
+def test_the_recipe_decides_which_rattler_build_fits(recipe: str, good: str, bad: str) -> None:
+    source = {
+        "ci/build_cpp.sh": "rattler-build build --recipe conda/recipes/libucxx",
+        "conda/recipes/libucxx/recipe.yaml": recipe,
+    }
+    assert judge(CONDA, {"rattler-build": good}, source=source).problems == ()
+    (problem,) = judge(CONDA, {"rattler-build": bad}, source=source).problems
+    assert f"not {bad}" in problem
+
+
+def test_a_bases_own_faults_are_told_from_those_that_deriving_mends() -> None:
+    seen = GOOD | {"install": "Permission denied", "sccache-trial": "no server"}
+    image = {"Architecture": "amd64", "Config": {"Entrypoint": ["/entry.sh"]}}
+    found = judging.judge(CONDA, image, seen, None, derived=False)
+    assert len(found.mended_by_deriving) == 2
+    assert set(found.problems) - set(found.mended_by_deriving) == {
+        "sccache does not work: no server."
+    }
+    assert judging.judge(CONDA, image, seen, None).mended_by_deriving == ()

@@ -8,7 +8,8 @@ import pytest
 
 from ucxx_build.base.errors import Failure, UsageError
 from ucxx_build.base.resources import data
-from ucxx_build.toolchain import local, locks, relock
+from ucxx_build.images import layer
+from ucxx_build.toolchain import local, locks, relock, specs
 
 ARCHES = ("x86_64", "aarch64")
 PYTHONS = ("3.11", "3.12", "3.13", "3.14")
@@ -72,19 +73,28 @@ def test_a_closure_holds_what_is_needed_and_no_more() -> None:
     assert not names & {"conda", "gdb", "python"}
 
 
-def test_each_python_has_an_identity_of_its_own() -> None:
-    assert len({local.identity(py, "x86_64") for py in (None, *PYTHONS)}) == 5
+def test_each_python_and_extra_has_an_identity_of_its_own(tmp_path: Path) -> None:
+    choices = [(py, ()) for py in (None, *PYTHONS)]
+    choices += [("3.11", ("cuda-12",)), ("3.11", ("cuda-13",)), (None, ("rattler-build",))]
+    identities = {local.identity(py, "x86_64", tmp_path, extras) for py, extras in choices}
+    assert len(identities) == len(choices)
 
 
-def test_an_unlocked_python_is_refused_with_the_choices() -> None:
+def test_an_unlocked_version_is_refused_with_the_choices(tmp_path: Path) -> None:
     with pytest.raises(UsageError, match=r"no Python 3\.9\.\n.*3\.11, 3\.12, 3\.13, 3\.14"):
-        local.identity("3.9", "x86_64")
+        local.identity("3.9", "x86_64", tmp_path)
+    with pytest.raises(UsageError, match="no CUDA 11, only 12 and 13"):
+        local.identity("3.11", "x86_64", tmp_path, ["cuda-11"])
 
 
-def test_an_unlocked_platform_is_refused_with_the_command(
-    dockers: Path, monkeypatch: pytest.MonkeyPatch
-) -> None:
-    (dockers / "locks" / locks.lock_name("toolchain", "aarch64")).unlink(missing_ok=True)
-    monkeypatch.setattr(locks, "data", lambda _: dockers)
-    with pytest.raises(UsageError, match=r"images\.lock --arch aarch64"):
-        local.identity(None, "aarch64")
+@pytest.mark.parametrize("arch", ARCHES)
+def test_images_can_be_derived_from_shipped_locks_alone(arch: str) -> None:
+    assert "python" in layer.versions(arch)
+
+
+def test_gdb_is_optional_on_aarch64_only() -> None:
+    spec = specs.spec_file("toolchain")
+    (x86,) = specs.attempts(spec, "x86_64")
+    first, second = specs.attempts(spec, "aarch64")
+    assert set(first) - set(second) == {"gdb"}
+    assert set(x86) ^ set(first) == {"sysroot_linux-64 2.28.*", "sysroot_linux-aarch64 2.28.*"}

@@ -5,6 +5,7 @@ import os
 import stat
 import tarfile
 from collections.abc import Callable, Iterator, Mapping
+from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
@@ -22,12 +23,13 @@ Owners = Mapping[str, tuple[int, int]]
 def pack(folder: Path, file: BinaryIO, special: Owners | None = None) -> None:
     """Write what is in `folder` as root's and readable by all, whatever the umask and the user.
 
-    `special` gives the mode and group of the paths that differ.
+    `special` gives the mode and group of the paths that differ; `FOLDER/*` is all below one.
     """
 
     def normalise(entry: tarfile.TarInfo) -> tarfile.TarInfo:
         plain = 0o755 if entry.isdir() or entry.mode & stat.S_IXUSR else 0o644
-        entry.mode, entry.gid = (special or {}).get(entry.name, (plain, 0))
+        rules = (rule for name, rule in (special or {}).items() if fnmatchcase(entry.name, name))
+        entry.mode, entry.gid = next(rules, (plain, 0))
         entry.uid, entry.uname, entry.gname, entry.mtime = 0, "", "", _MTIME
         return entry
 

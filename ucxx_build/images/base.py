@@ -21,7 +21,9 @@ from ucxx_build.engine.connection import Engine
 from ucxx_build.images import archives
 from ucxx_build.images.archives import LayerMaker
 from ucxx_build.plan.images import ImageSpec
+from ucxx_build.settings.declared import MachineSettings
 from ucxx_build.toolchain import environments, install, local, locks
+from ucxx_build.toolchain.first_use import ensure_lock
 from ucxx_build.toolchain.install import Installation
 
 TOOLSET = "/opt/rh/gcc-toolset-14/root/usr"
@@ -30,7 +32,7 @@ _CONDA_GID = 990
 _LABEL = "ucxx-build.locks"
 _SYSTEM = (
     *("bash", "coreutils", "findutils", "gawk", "git", "grep", "gzip", "sed", "tar"),
-    *("ca-certificates", "libgcc", "libstdcxx", "libzlib", "sccache"),
+    *("ca-certificates", "libgcc", "libstdcxx", "libzlib", "sccache", "which"),
 )
 _BUILD_TOOLS = ("cmake", "make", "ninja", "patchelf")
 _BINUTILS = ("ar", "nm", "objdump", "ranlib", "readelf", "strip")
@@ -46,12 +48,18 @@ _ETC = {
 
 
 def name(spec: ImageSpec) -> str:
-    version = f"locked-py{spec.py}" if spec.py else "locked"
+    version = "-".join([f"locked-py{spec.py}" if spec.py else "locked", *spec.extras])
     return f"ucxx-build-{spec.kind}-base:{version}"
 
 
 def identity(spec: ImageSpec) -> str:
-    return locks.digest(spec.kind, local.identity(spec.py, spec.arch))
+    return locks.digest(spec.kind, local.identity(spec.py, spec.arch, spec.cache_dir, spec.extras))
+
+
+def solve_missing_locks(settings: MachineSettings, spec: ImageSpec) -> None:
+    """`identity` is final only after this."""
+    for environment in local.lock_names(spec.py, spec.extras):
+        ensure_lock(settings, environment, spec.arch)
 
 
 def ensure(engine: Engine, spec: ImageSpec, maker: LayerMaker) -> calls.Details:
@@ -95,7 +103,8 @@ def _config(spec: ImageSpec) -> calls.Details:
         first = f"/pyenv/versions/{spec.py}/bin"
         variables["RAPIDS_PY_VERSION"] = spec.py
         variables["AUDITWHEEL_PLAT"] = f"manylinux_2_28_{spec.arch}"
-    variables["PATH"] = f"{first}:/usr/local/bin:/usr/bin:/bin"
+    extras = "".join(f"{_prefix_of(extra)}/bin:" for extra in spec.extras)
+    variables["PATH"] = f"{extras}{first}:/usr/local/bin:/usr/bin:/bin"
     return {
         "Env": [f"{key}={value}" for key, value in variables.items()],
         "Cmd": ["/bin/bash"],
@@ -105,16 +114,20 @@ def _config(spec: ImageSpec) -> calls.Details:
 
 def _layers(spec: ImageSpec, maker: LayerMaker) -> list[Path]:
     """The first is the same in both kinds of image, so an engine stores it once."""
-    key = local.identity(None, spec.arch)
+    key = local.identity(None, spec.arch, spec.cache_dir)
     private = {"tmp": (0o1777, 0), "var/tmp": (0o1777, 0), "root": (0o700, 0)}
     makers = [partial(maker.layer, "system", key, partial(_system, maker), private)]
     if spec.py:
         python = partial(_python, maker, spec.py)
         makers.append(partial(maker.layer, "compiler", key, partial(_compiler, maker)))
-        makers.append(partial(maker.layer, f"python{spec.py}", identity(spec), python))
+        python_key = local.identity(spec.py, spec.arch, spec.cache_dir)
+        makers.append(partial(maker.layer, f"python{spec.py}", python_key, python))
     else:
-        group_only = {"opt/conda": (0o2770, _CONDA_GID)}
+        group_only = {"opt/conda": (0o2770, _CONDA_GID), "opt/conda/*": (0o770, _CONDA_GID)}
         makers.append(partial(maker.layer, "conda", key, partial(_conda, maker), group_only))
+    for extra in spec.extras:
+        extra_key = local.identity(None, spec.arch, spec.cache_dir, [extra])
+        makers.append(partial(maker.layer, extra, extra_key, partial(_extra, maker, extra)))
     return [started.result() for started in list(map(in_background, makers))]
 
 
@@ -122,7 +135,8 @@ def _install(
     maker: LayerMaker, root: Path, prefix: str, names: Iterable[str], title: str
 ) -> Installation:
     tree = maker.tree(root / prefix.lstrip("/"), prefix)
-    packages = locks.closure(locks.read(locks.lock_file("toolchain", maker.arch)), names)
+    lock = ensure_lock(maker.settings, "toolchain", maker.arch)
+    packages = locks.closure(locks.read(lock), names)
     # git needs perl only for commands that no build calls.
     packages = [package for package in packages if package.name != "perl"]
     install.conda_packages(maker.settings, packages, tree, title)
@@ -169,6 +183,15 @@ def _compiler(maker: LayerMaker, root: Path) -> None:
 def _python(maker: LayerMaker, py: str, root: Path) -> None:
     prefix = f"pyenv/versions/{py}"
     environments.wheel_python(maker.settings, py, maker.tree(root / prefix, f"/{prefix}"))
+
+
+def _extra(maker: LayerMaker, environment: str, root: Path) -> None:
+    prefix = _prefix_of(environment)
+    environments.whole(maker.settings, environment, maker.tree(root / prefix.lstrip("/"), prefix))
+
+
+def _prefix_of(extra: str) -> str:
+    return f"/opt/{extra}"
 
 
 def _link(root: Path, links: dict[str, str]) -> None:

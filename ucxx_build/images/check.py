@@ -34,7 +34,8 @@ def check(settings: RunnerSettings, specs: Sequence[ImageSpec], source: SourceTr
             targets.append((engine, spec, _target(engine, spec, settings.image)))
         except UsageError as error:
             problems.append(str(error))
-    refuse(problems)
+    if not targets:
+        refuse(problems)
 
     results = []
     for engine, spec, image in targets:
@@ -42,14 +43,14 @@ def check(settings: RunnerSettings, specs: Sequence[ImageSpec], source: SourceTr
         record = _record(settings, image["Id"])
         if not settings.image:
             record.unlink(missing_ok=True)
-        seen = _look(engine, image["Id"], spec.kind, list(judge.commands(spec.kind, source)))
-        found = judge.judge(spec, image, seen, source)
+        found = _examine(engine, spec, image, source)
         _report(f"{name} ({spec.arch})", found)
         results.append({"image": name, "arch": spec.arch, **dataclasses.asdict(found)})
         if not found.problems and not settings.image:
             remember_pass(settings, image["Id"])
     if settings.json:
         console.emit_json({"schema": 1, "images": results})
+    refuse(problems)  # Only now: trouble with one image must not keep the others unchecked.
     if failed := sum(bool(result["problems"]) for result in results):
         raise Failure(f"{failed} of {len(results)} images failed the check.")
 
@@ -88,7 +89,20 @@ def _target(engine: Engine, spec: ImageSpec, name: str | None) -> calls.Details:
         ) from None
 
 
-def _look(engine: Engine, image: str, kind: str, commands: list[str]) -> dict[str, str]:
+def _examine(
+    engine: Engine, spec: ImageSpec, image: calls.Details, source: SourceTree | None
+) -> judge.CheckResult:
+    commands = list(judge.commands(spec.kind, source))
+    seen = _look(engine, image["Id"], spec.kind, commands, STRANGER)
+    derived = derive.IDENTITY in calls.labels_of(image)
+    if not derived and "finished" in seen:
+        # A base may hide its tools from a stranger, so root says which it has.
+        rights = {name: seen[name] for name in ("install", "tmp") if name in seen}
+        seen = _look(engine, image["Id"], spec.kind, commands, "0:0") | rights
+    return judge.judge(spec, image, seen, source, derived=derived)
+
+
+def _look(engine: Engine, image: str, kind: str, commands: list[str], user: str) -> dict[str, str]:
     from docker.types import LogConfig
 
     client = engine.client
@@ -102,7 +116,7 @@ def _look(engine: Engine, image: str, kind: str, commands: list[str]) -> dict[st
                 ["-c", script, "inspect-image.sh", judge.ROOTS[kind], *commands],
                 name=container,
                 entrypoint=["bash"],
-                user=STRANGER,
+                user=user,
                 working_dir="/",
                 use_config_proxy=False,
                 host_config=client.create_host_config(
@@ -126,7 +140,13 @@ def _report(title: str, found: judge.CheckResult) -> None:
     word = console.paint("FAILED", "red") if found.problems else console.paint("passed", "green")
     console.say(f"{title}: {word}")
     for problem in found.problems:
-        console.say(f"  - {problem}")
+        if problem not in found.mended_by_deriving:
+            console.say(f"  - {problem}")
+    if found.mended_by_deriving:
+        only = found.problems == found.mended_by_deriving
+        console.say(f"  {'It is a sound base.' if only else 'It is a base.'} Deriving will mend:")
+        for problem in found.mended_by_deriving:
+            console.say(f"  - {problem}")
     lists = {
         "Versions": [f"{name} {version}" for name, version in found.versions.items()],
         "Shims needed": found.shims_needed,

@@ -11,7 +11,7 @@ from ucxx_build.base.errors import UsageError
 from ucxx_build.engine import calls
 from ucxx_build.engine.connection import Engine
 from ucxx_build.images import archives, base, dockerfile, layer
-from ucxx_build.plan.images import ImageSpec
+from ucxx_build.plan.images import ImageSpec, release_in
 from ucxx_build.settings.declared import RunnerSettings
 from ucxx_build.toolchain import locks
 
@@ -92,6 +92,7 @@ def derive(
     lock_hash = layer.identity(spec.arch)
     maker = archives.LayerMaker(settings, spec.arch)
     if spec.base is None:
+        base.solve_missing_locks(settings, spec)
         name, content = base.name(spec), base.identity(spec)
         with maker.opened(), progress(f"Preparing {name}"):
             started = in_background(lambda: layer.tools(maker))
@@ -106,6 +107,7 @@ def derive(
         "BASE_IMAGE": origin["Id"],
         "BASE_KIND": "rapids" if spec.base else "locked",
         "BASE_NAME": name,
+        "RELEASE": release_in(name),
         "BASE_DIGEST": calls.digest_in(origin, name) or origin["Id"],
         "BASE_CONTENT": content,
         "IDENTITY": _identity(spec, content),
@@ -164,8 +166,13 @@ def _pull_published(engine: Engine, spec: ImageSpec, settings: RunnerSettings) -
     calls.require_arch(facts, name, spec.arch)
     if image := _published(facts, name):
         return image
+    if IDENTITY in calls.labels_of(facts):
+        raise UsageError(
+            f"The engine at {engine.address} pulled {name}, but reports no digest for it.\n"
+            "Run in it as it is with --image, or set published = false under [images]."
+        )
     raise UsageError(
-        f"{name} was not made by ucxx-build.\n"
+        f"{name} was not made by ucxx-build: it has no {IDENTITY} label.\n"
         "Replace it with `ucxx-build images.push --force`, or run in it as it is with --image."
     )
 

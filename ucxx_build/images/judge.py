@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 from ucxx_build.base.resources import data
 from ucxx_build.engine import calls
+from ucxx_build.images import layer
 from ucxx_build.images.base import TOOLSET
 from ucxx_build.plan.images import ImageSpec
 from ucxx_build.settings.phases import all_phases
+from ucxx_build.source import needs
 from ucxx_build.source.scripts import calls_of
 from ucxx_build.source.tree import SourceTree
 from ucxx_build.spec.edits import HEADER, includes_unistd
@@ -25,6 +27,7 @@ _TOOLS = {
 @dataclass(frozen=True, kw_only=True)
 class CheckResult:
     problems: tuple[str, ...]
+    mended_by_deriving: tuple[str, ...]  # Those of the problems that a base is expected to have.
     versions: Mapping[str, str]
     shims_needed: tuple[str, ...]
     shims_not_needed: tuple[str, ...]
@@ -33,11 +36,18 @@ class CheckResult:
 def commands(kind: str, source: SourceTree | None) -> dict[str, str]:
     """Each command that jobs in this kind of image call, and who calls it."""
     found = dict.fromkeys(_TOOLS[kind], f"{kind} jobs")
-    for phase in reversed(all_phases().values()):
-        if source and phase.image == kind and phase.script in source:
-            called = calls_of(source, phase.script)
-            found |= dict.fromkeys(called.helpers | called.tools, phase.script)
+    if source:
+        for script in reversed(_scripts(kind, source)):
+            called = calls_of(source, script)
+            found |= dict.fromkeys(called.helpers | called.tools, script)
+        if kind == "wheel" and needs.wheels_call_nvcc(source):
+            found |= dict.fromkeys(("which", "nvcc"), "rapids-build-backend")
     return found
+
+
+def _scripts(kind: str, source: SourceTree) -> list[str]:
+    phases = all_phases().values()
+    return [phase.script for phase in phases if phase.image == kind and phase.script in source]
 
 
 def helper_shims() -> set[str]:
@@ -45,15 +55,20 @@ def helper_shims() -> set[str]:
 
 
 def judge(
-    spec: ImageSpec, image: calls.Details, seen: Mapping[str, str], source: SourceTree | None
+    spec: ImageSpec,
+    image: calls.Details,
+    seen: Mapping[str, str],
+    source: SourceTree | None,
+    *,
+    derived: bool = True,
 ) -> CheckResult:
     """`image` is the engine's description, `seen` what inspect-image.sh printed."""
     called = commands(spec.kind, source)
     absent = {name for name in called if f"has:{name}" not in seen}
-    problems = [*_contract(spec, image, seen)]
+    mendable = [*_what_deriving_does(spec, image, seen)]
+    problems = [*mendable, *_system(spec, image, seen)]
     if "finished" in seen:
-        problems += _layer(spec, seen)
-        problems += _conda(seen) if spec.kind == "conda" else _wheel(spec, seen)
+        problems += _conda(seen, source) if spec.kind == "conda" else _wheel(spec, seen, source)
         problems += [
             f"{name} is missing, and no shim stands in for it; it is called by {called[name]}."
             for name in sorted(absent - helper_shims())
@@ -62,47 +77,55 @@ def judge(
     names = ("glibc", "python", "pip", "nvcc", "gcc", "rattler-build", "sccache", "gdb")
     return CheckResult(
         problems=tuple(problems),
+        mended_by_deriving=() if derived else tuple(mendable),
         versions={name: _version(seen[name]) for name in (*names, "ucxx-build") if name in seen},
         shims_needed=tuple(sorted(name for name, needed in shims.items() if needed)),
         shims_not_needed=tuple(sorted(name for name, needed in shims.items() if not needed)),
     )
 
 
-def _contract(spec: ImageSpec, image: calls.Details, seen: Mapping[str, str]) -> Iterator[str]:
+def _what_deriving_does(
+    spec: ImageSpec, image: calls.Details, seen: Mapping[str, str]
+) -> Iterator[str]:
     config = image["Config"]
-    if calls.arch_of(image) != spec.arch:
-        yield f"It is an image for {calls.arch_of(image)}, not for {spec.arch}."
     if config.get("Entrypoint"):
         yield f"It has the ENTRYPOINT {config['Entrypoint'][0]}; Azure allows none."
     if (config.get("User") or "root").partition(":")[0] not in ("root", "0"):
         yield f"Its USER is {config['User']}; Azure's agent must be root to add its own."
+    if "finished" in seen:
+        if seen["install"] != "ok":
+            yield f"Another user cannot install into {ROOTS[spec.kind]}: {seen['install']}."
+        for name in ("gdb", "ucxx-build"):
+            if name not in seen and (name != "gdb" or "gdb" in layer.versions(spec.arch)):
+                yield f"{name} is missing or does not start."
+
+
+def _system(spec: ImageSpec, image: calls.Details, seen: Mapping[str, str]) -> Iterator[str]:
+    if calls.arch_of(image) != spec.arch:
+        yield f"It is an image for {calls.arch_of(image)}, not for {spec.arch}."
     if "finished" not in seen:
         yield f"bash does not run a script in it: {seen.get('error', 'no output')}."
-    elif "glibc" not in seen:
+        return
+    if "glibc" not in seen:
         yield "It has no glibc, which Azure's agent needs."
-
-
-def _layer(spec: ImageSpec, seen: Mapping[str, str]) -> Iterator[str]:
     if "tmp" in seen:
         yield "Another user cannot write to /tmp."
-    if seen["install"] != "ok":
-        yield f"Another user cannot install into {ROOTS[spec.kind]}: {seen['install']}."
-    for name in ("gdb", "ucxx-build"):
-        if name not in seen:
-            yield f"{name} is missing or does not start."
     if seen["sccache-trial"] != "ok":
         yield f"sccache does not work: {seen['sccache-trial']}."
 
 
-def _conda(seen: Mapping[str, str]) -> Iterator[str]:
+def _conda(seen: Mapping[str, str], source: SourceTree | None) -> Iterator[str]:
     if "has:rattler-build" in seen and "rattler-build" not in seen:
         yield "rattler-build does not start."
     version = _version(seen.get("rattler-build", "0"))
-    if _numbers(version) >= (0, 58):
+    if source:
+        for script in _scripts("conda", source):
+            yield from needs.rattler_build_problems(source, script, version)
+    elif _numbers(version) >= needs.STAGING_SINCE:
         yield f"rattler-build is {version}; from 0.58 on it rejects UCXX's recipes."
 
 
-def _wheel(spec: ImageSpec, seen: Mapping[str, str]) -> Iterator[str]:
+def _wheel(spec: ImageSpec, seen: Mapping[str, str], source: SourceTree | None) -> Iterator[str]:
     if _numbers(seen.get("python", ""))[:2] != _numbers(spec.py or ""):
         yield f"Python is {seen.get('python', 'missing')}, not {spec.py}."
     if _numbers(seen.get("pip", "")) < (25, 3):
@@ -113,6 +136,8 @@ def _wheel(spec: ImageSpec, seen: Mapping[str, str]) -> Iterator[str]:
         yield f"{TOOLSET}/bin/gcc is {seen.get('gcc', 'missing')}, not gcc 14."
     elif seen["compile"] != "ok":
         yield f"A C++ program does not build and run: {seen['compile']}."
+    elif "nvcc" in seen and source and needs.links_cuda_runtime(source) and seen["cudart"] != "ok":
+        yield f"A program does not link with the CUDA runtime: {seen['cudart']}."
 
 
 def _shims(

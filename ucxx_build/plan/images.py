@@ -1,11 +1,16 @@
 """The image that a slice needs."""
 
+import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from ucxx_build.base.errors import UsageError
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.plan.releases import Release
 from ucxx_build.settings.declared import RunnerSettings
+from ucxx_build.settings.phases import Phase
+from ucxx_build.source import needs
+from ucxx_build.source.tree import SourceTree
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,26 +24,57 @@ class ImageSpec:
     arch: str
     base: str | None
     tag: str
+    # Only for a locked base: what `locked_extras` adds, and the cache that solved locks go to.
+    extras: tuple[str, ...] = ()
+    cache_dir: Path = Path()
+
+
+def locked_extras(source: SourceTree | None, phase: Phase, cuda: str) -> tuple[str, ...]:
+    """The environments that the locked toolchain gets only where a checkout needs them."""
+    if source is None or phase.script not in source:
+        return ()
+    if phase.image == "wheel":
+        return (f"cuda-{cuda.split('.')[0]}",) if needs.wheels_call_nvcc(source) else ()
+    return ("rattler-build",) if needs.staged_recipes(source, phase.script) else ()
+
+
+def release_in(image: str) -> str:
+    """The RAPIDS release in an image's tag, if any. RAPIDS's images say it nowhere else."""
+    found = re.search(r":(\d\d\.(?:0[2468]|1[02]))(?:-[^/]*)?$", image.partition("@")[0])
+    return found[1] if found else ""
 
 
 def image_of(plan: Plan, job: Job, settings: RunnerSettings) -> ImageSpec:
     """The derived image for a job. Raises UsageError if there can be none."""
     where = job.slice
     return image_for(
-        settings, plan.release, job.phase.image, arch=where.arch, cuda=where.cuda, py=where.py
+        settings,
+        plan.release,
+        job.phase.image,
+        arch=where.arch,
+        cuda=where.cuda,
+        py=where.py,
+        extras=locked_extras(plan.checkout.files, job.phase, where.cuda),
     )
 
 
 def image_for(
-    settings: RunnerSettings, release: Release, kind: str, *, arch: str, cuda: str, py: str
+    settings: RunnerSettings,
+    release: Release,
+    kind: str,
+    *,
+    arch: str,
+    cuda: str,
+    py: str,
+    extras: tuple[str, ...] = (),
 ) -> ImageSpec:
     """Raises UsageError where RAPIDS publishes no such base."""
     wheel = kind == "wheel"
     if settings.base == "locked":
-        tag = f"ucxx-build-wheel:locked-py{py}" if wheel else "ucxx-build-conda:locked"
+        version = "-".join([f"locked-py{py}" if wheel else "locked", *extras])
         return ImageSpec(
             kind=kind, release=None, cuda=None, py=py if wheel else None, arch=arch, base=None,
-            tag=tag,
+            tag=f"ucxx-build-{kind}:{version}", extras=extras, cache_dir=settings.cache_dir,
         )  # fmt: skip
     images = settings.images
     if wheel and not images.wheel_base and (cuda not in release.cuda or py not in release.python):

@@ -1,16 +1,28 @@
 """What a checkout's scripts call. This is read from them, never inferred from a version."""
 
+import functools
+import posixpath
 import re
 from dataclasses import dataclass
 
 from ucxx_build.source.tree import SourceTree
 
 # Tools that must come with the image: no shim stands in for them.
-TOOLS = ("rattler-build", "conda", "python", "twine", "pydistcheck")
+TOOLS = ("rattler-build", "conda", "python", "twine", "pydistcheck", "abi3audit")
 NO_GPU_MARK = "# ucxx-build: needs no GPU"
 
-_COMMAND_START = r"(?:^|[;|&(]|\b(?:source|then|do|if|exec)\s|^\s*\.\s|\w=\S*\s)\s*"
-_CALL = re.compile(_COMMAND_START + rf"(rapids-[a-z-]+|{'|'.join(TOOLS)})(?=[\s);]|$)", re.M)
+_COMMAND_START = r"(?:^|[;|&(`]|\b(?:source|then|do|if|exec)\s|^\s*\.\s|\w=\S*\s)\s*"
+_CALL = re.compile(_COMMAND_START + rf"(rapids-[a-z-]+|{'|'.join(TOOLS)})(?=[\s);`]|$)", re.M)
+_IN_CODE = re.compile(
+    r"""(?P<comment>(?<![^\s;])\#[^\n]*)
+      | (?P<text>\$'(?:\\.|[^'\\])*' | '[^']*')
+      | (?<!<)<<-?[ \t]*['"\\]?(?P<end>[A-Za-z_]\w*)['"]?(?P<rest>[^\n]*)
+        \n(?:.*?\n)??\t*(?P=end)$
+      | \\. | \w+ | .""",
+    re.X | re.S | re.M,
+)
+_IN_QUOTES = re.compile(r"""\$\( | " | (?P<text>(?:\\. | \$(?!\() | [^"\\$])+) | .""", re.X | re.S)
+_PLAIN_WORD = re.compile(r"[\w./${}=-]*")
 
 
 @dataclass(frozen=True)
@@ -19,26 +31,62 @@ class Calls:
     helpers: frozenset[str]  # The rapids-* commands.
     tools: frozenset[str]
     temp_files: frozenset[str]  # Fixed names under /tmp, on which two jobs would collide.
+    recipes: tuple[str, ...]  # The recipe.yaml of each conda recipe that is named.
+    builds_wheel: bool
 
 
 def calls_of(files: SourceTree, script: str) -> Calls:
     """What `script` calls, itself or through the other scripts of its folder."""
-    folder = script.rpartition("/")[0]
-    scripts, text = [script], ""
+    scripts, code, uncommented = [script], "", ""
     for name in scripts:
-        code = re.sub(r"(?m)(^|\s)#.*$", "", files[name].text())
-        text += code + "\n"
-        for called in re.findall(r"[\w-]+\.sh\b", code):
-            if f"{folder}/{called}" in files and f"{folder}/{called}" not in scripts:
-                scripts.append(f"{folder}/{called}")
-    commands = set(_CALL.findall(re.sub(r"(rapids-telemetry-record) +\S+", r"\1;", text)))
+        own = _without_prose(files[name].text())
+        code += own + "\n"
+        uncommented += re.sub(r"(?m)(^|\s)#.*$", "", files[name].text()) + "\n"
+        for called in re.findall(r"[\w-]+\.sh\b", own):
+            path = posixpath.join(posixpath.dirname(script), called)
+            if path in files and path not in scripts:
+                scripts.append(path)
+    commands = set(_CALL.findall(re.sub(r"(rapids-telemetry-record) +\S+", r"\1;", code)))
     # A script that probes for a tool, or installs it, does not need the image to have it.
-    commands -= {t for t in TOOLS if re.search(rf"(command -v|which|\binstall\b.*) {t}\b", text)}
+    commands -= {t for t in TOOLS if re.search(rf"(command -v|which|\binstall\b.*) {t}\b", code)}
     if "rapids-mamba-retry" in commands:
         commands.add("conda")
+    recipes = {f"{folder}/recipe.yaml" for folder in re.findall(r"conda/recipes/[\w-]+", code)}
     return Calls(
         scripts=tuple(scripts),
         helpers=frozenset(commands - set(TOOLS)),
         tools=frozenset(commands & set(TOOLS)),
-        temp_files=frozenset(re.findall(r"(?<![\w}/-])/tmp/[\w.-]++(?!/)", text)),
+        temp_files=frozenset(re.findall(r"(?<![\w}/-])/tmp/[\w.-]++(?!/)", uncommented)),
+        recipes=tuple(sorted(name for name in recipes if name in files)),
+        builds_wheel=bool(re.search(r"\bpip(-retry)? +wheel\b", code)),
     )
+
+
+@functools.cache
+def _without_prose(script: str) -> str:
+    """A script without its comments, here-documents and quotes.
+
+    Of what was quoted, a single word or path stays, and so does a command in `$(...)`.
+    """
+    kept: list[str] = []
+    nesting: list[str] = []  # The quotes and parentheses that are open.
+    position = 0
+    while position < len(script):
+        quoted = nesting[-1:] == ['"']
+        match = (_IN_QUOTES if quoted else _IN_CODE).match(script, position)
+        assert match
+        position, token = match.end(), match[0]
+        if match["text"]:
+            text = token if quoted else token.removeprefix("$")[1:-1]
+            kept.append(text if _PLAIN_WORD.fullmatch(text) else "_")
+        elif token == '"':
+            nesting = nesting[:-1] if quoted else [*nesting, token]
+        elif match.lastgroup == "rest":
+            kept.append(_without_prose(match["rest"]))
+        elif match.lastgroup != "comment":
+            if token in ("(", "$("):
+                nesting.append("(")
+            elif token == ")":
+                nesting = nesting[:-1]
+            kept.append(token)
+    return "".join(kept)

@@ -169,6 +169,9 @@ class _Examination:
         if runner.peek(job):
             described = runner.environment(job, hosts[0]).described
             self.add("ok", "tools", ", ".join(f"{k} {v}" for k, v in described.items() if v))
+        elif runner.name == "local":
+            text = f"Not every lock is shipped for {job.slice.arch}. A build solves the others."
+            self.add("warning", "tools", text)
         else:
             image = image_of(plan, job, plan.settings)
             base = image.base or "the locked toolchain"

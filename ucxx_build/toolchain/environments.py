@@ -5,11 +5,12 @@ from pathlib import Path
 
 from ucxx_build.settings.declared import MachineSettings
 from ucxx_build.toolchain import install, locks
+from ucxx_build.toolchain.first_use import ensure_lock
 from ucxx_build.toolchain.install import Installation
 from ucxx_build.toolchain.pins import pip_packages
 
 # Part of every identity. Raise it when a change to the code changes what gets installed.
-REVISION = "2"
+REVISION = "3"
 
 _CONDA_MODULES = (
     "conda.cli.main",
@@ -59,10 +60,15 @@ def add_conda_tools(settings: MachineSettings, tree: Installation) -> None:
     install.compile_python(tree, *_CONDA_MODULES)
 
 
+def whole(settings: MachineSettings, environment: str, tree: Installation) -> None:
+    """Install every package of a lock."""
+    packages = locks.read(ensure_lock(settings, environment, tree.arch))
+    install.conda_packages(settings, packages, tree, f"Installing the locked {environment}")
+
+
 def wheel_python(settings: MachineSettings, py: str, tree: Installation) -> None:
     """Install the Python that builds wheels, with pip and the wheel tools."""
-    packages = locks.read(locks.lock_file(f"python-{py}", tree.arch))
-    install.conda_packages(settings, packages, tree, f"Installing Python {py}")
+    whole(settings, f"python-{py}", tree)
     pip_packages(settings, locks.pins("wheel"), tree)
     install.compile_python(tree, *_PIP_MODULES, *_WHEEL_MODULES)
 

@@ -1,16 +1,18 @@
 """The locked toolchain on this machine, for the local runner."""
 
+import functools
 import hashlib
 import os
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ucxx_build.base import files, machine
 from ucxx_build.base.console import say
 from ucxx_build.settings.declared import MachineSettings
-from ucxx_build.toolchain import environments, install, locks
+from ucxx_build.toolchain import environments, locks
+from ucxx_build.toolchain.first_use import ensure_lock
 from ucxx_build.toolchain.install import Installation
 
 
@@ -23,25 +25,32 @@ class Toolchain:
     cxx: Path
 
 
-def identity(py: str | None, arch: str) -> str:
-    """A hash of everything that `ensure` would install. Installs nothing."""
-    python = [_python_identity(py, arch)] if py else []
-    return locks.digest(_tools_identity(arch), *python)
+def lock_names(py: str | None, extras: Sequence[str]) -> list[str]:
+    """The environments of a toolchain, in the order in which they go on PATH."""
+    return [*extras, *([f"python-{py}"] if py else []), "toolchain"]
 
 
-def ensure(settings: MachineSettings, py: str | None) -> Toolchain:
-    """The toolchain, with Python `py` for wheels if given. Installs what is missing or changed."""
+def identity(py: str | None, arch: str, cache_dir: Path, extras: Sequence[str] = ()) -> str:
+    """A hash of everything that `ensure` would install. Installs and solves nothing."""
+    return locks.digest(*(_identity(name, arch, cache_dir) for name in lock_names(py, extras)))
+
+
+def ensure(settings: MachineSettings, py: str | None, extras: Sequence[str] = ()) -> Toolchain:
+    """The toolchain, with Python `py` for wheels if given, and the environments in `extras`.
+
+    Installs what is missing or changed.
+    """
     arch = machine.arch()
-    home = settings.work_root / "toolchains"
-    tools = home / f"tools-{_tools_identity(arch)[:12]}"
-    roots: tuple[Path, ...] = (tools,)
-    if py:
-        python = home / f"python{py}-{_python_identity(py, arch)[:12]}"
-        _keep(python, arch, lambda tree: environments.wheel_python(settings, py, tree))
-        roots = (python, tools)
-    _keep(tools, arch, lambda tree: _install_tools(settings, tree))
+    roots = []
+    for name in lock_names(py, extras):
+        ensure_lock(settings, name, arch)
+        label = "tools" if name == "toolchain" else name.replace("python-", "python")
+        folder = f"{label}-{_identity(name, arch, settings.cache_dir)[:12]}"
+        roots.append(settings.work_root / "toolchains" / folder)
+        _keep(roots[-1], arch, functools.partial(_install, settings, name))
+    tools = roots[-1]
     return Toolchain(
-        roots=roots,
+        roots=tuple(roots),
         conda_root=tools,
         path=tuple(root / "bin" for root in roots),
         cc=tools / "bin" / "gcc",
@@ -49,20 +58,31 @@ def ensure(settings: MachineSettings, py: str | None) -> Toolchain:
     )
 
 
-def _tools_identity(arch: str) -> str:
-    return locks.digest(
-        environments.REVISION, locks.lock_file("toolchain", arch), locks.pins("conda")
-    )
+def locked_version(environment: str, package: str, arch: str, cache_dir: Path) -> str:
+    packages = locks.read(locks.locate(environment, arch, cache_dir))
+    return next(found.version for found in packages if found.name == package)
 
 
-def _python_identity(py: str, arch: str) -> str:
-    lock = locks.lock_file(f"python-{py}", arch)
-    return locks.digest(environments.REVISION, lock, locks.pins("wheel"))
+def _identity(name: str, arch: str, cache_dir: Path) -> str:
+    parts: list[Path | str] = [environments.REVISION, locks.identity(name, arch, cache_dir)]
+    if name == "toolchain":
+        parts.append(locks.pins("conda"))
+    elif name.startswith("python-"):
+        parts.append(locks.pins("wheel"))
+    return locks.digest(*parts)
+
+
+def _install(settings: MachineSettings, name: str, tree: Installation) -> None:
+    if name == "toolchain":
+        _install_tools(settings, tree)
+    elif name.startswith("python-"):
+        environments.wheel_python(settings, name.removeprefix("python-"), tree)
+    else:
+        environments.whole(settings, name, tree)
 
 
 def _install_tools(settings: MachineSettings, tree: Installation) -> None:
-    packages = locks.read(locks.lock_file("toolchain", tree.arch))
-    install.conda_packages(settings, packages, tree, "Installing the locked toolchain")
+    environments.whole(settings, "toolchain", tree)
     environments.add_missing_commands(tree)
     environments.make_gcc_plain(tree)
     environments.add_conda_tools(settings, tree)

@@ -1,12 +1,12 @@
-"""Read the lock files in `dockers/locks/`."""
+"""Read the lock files in `dockers/locks/`, and those that were solved into the cache."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ucxx_build.base.errors import UsageError
 from ucxx_build.base.resources import data
+from ucxx_build.toolchain import specs
 
 PLATFORMS = {"x86_64": "linux-64", "aarch64": "linux-aarch64"}
 
@@ -31,21 +31,23 @@ def lock_name(environment: str, arch: str) -> str:
 
 
 def lock_file(environment: str, arch: str) -> Path:
-    """The lock of `environment` for `arch`, or an error that says how to get one."""
-    folder = data("dockers")
-    path = folder / "locks" / lock_name(environment, arch)
-    if path.is_file():
-        return path
-    if not (folder / "specs" / f"{environment}.yml").is_file():
-        known = sorted(spec.stem.split("-")[1] for spec in folder.glob("specs/python-*.yml"))
-        raise UsageError(
-            f"The locked toolchain has no Python {environment.removeprefix('python-')}.\n"
-            f"Pass --py with one of {', '.join(known)}."
-        )
-    raise UsageError(
-        f"There is no {PLATFORMS[arch]} lock for the '{environment}' environment.\n"
-        f"In a checkout of ucxx-build, run `./inv images.lock --arch {arch}` to make it."
-    )
+    """Where the shipped lock of `environment` for `arch` is, if there is one."""
+    return data("dockers") / "locks" / lock_name(environment, arch)
+
+
+def locate(environment: str, arch: str, cache_dir: Path) -> Path:
+    """The shipped lock, or else the place of the one that is solved on first use."""
+    shipped = lock_file(environment, arch)
+    if shipped.is_file():
+        return shipped
+    spec = specs.spec_file(environment)
+    return cache_dir / "locks" / digest(spec, spec.with_name(specs.VIRTUAL))[:12] / shipped.name
+
+
+def identity(environment: str, arch: str, cache_dir: Path) -> str:
+    """A hash of the lock. Before it is solved, one that nothing installed can have."""
+    path = locate(environment, arch, cache_dir)
+    return digest(path if path.is_file() else "unsolved")
 
 
 def pins(kind: str) -> Path:

@@ -1,5 +1,6 @@
 """Make the locks from their specs, and tell whether they are stale."""
 
+import contextlib
 import json
 import os
 import re
@@ -18,8 +19,8 @@ from ucxx_build.base.errors import Failure, UsageError
 from ucxx_build.settings.declared import MachineSettings
 from ucxx_build.toolchain import install, local, locks
 from ucxx_build.toolchain.pins import run_pip
+from ucxx_build.toolchain.specs import VIRTUAL, attempts
 
-_VIRTUAL = "virtual-packages.yml"
 _CLUE = re.compile(r"[\w.-]+ \S+ \S+ does not exist|nothing provides .* needed by [\w.-]+")
 _HEADER = "# Written by `ucxx-build images.lock`. Do not edit.\n# Spec and lock together: {}\n"
 
@@ -34,7 +35,7 @@ def check(dockers: Path, arches: Sequence[str]) -> None:
     for spec in _specs(dockers):
         paths = [dockers / "locks" / locks.lock_name(spec.stem, arch) for arch in arches]
         present = [path for path in paths if path.is_file()]
-        stale += [path for path in present if not _sealed(path, spec, spec.with_name(_VIRTUAL))]
+        stale += [path for path in present if not _sealed(path, spec, spec.with_name(VIRTUAL))]
         # One platform may be beyond the solver, but a spec that is locked for none is not usable.
         if not present:
             stale += paths
@@ -63,7 +64,7 @@ def refresh(settings: MachineSettings, dockers: Path, arches: Sequence[str]) -> 
                 say(f"{path.name}: cannot be solved\n{error}")
                 unsolved.append(path.name)
             else:
-                _store(path, text, spec, spec.with_name(_VIRTUAL))
+                _store(path, text, spec, spec.with_name(VIRTUAL))
     _refresh_pins(settings, dockers)
     if unsolved:
         raise Failure(
@@ -73,7 +74,7 @@ def refresh(settings: MachineSettings, dockers: Path, arches: Sequence[str]) -> 
 
 
 def _specs(dockers: Path) -> list[Path]:
-    return sorted(path for path in dockers.glob("specs/*.yml") if path.name != _VIRTUAL)
+    return sorted(path for path in dockers.glob("specs/*.yml") if path.name != VIRTUAL)
 
 
 def _pin_files(dockers: Path) -> list[tuple[Path, Path]]:
@@ -98,16 +99,28 @@ def _solver(settings: MachineSettings) -> str:
 
 def _solve(settings: MachineSettings, command: list[str], spec: Path, arch: str) -> str:
     """One platform at a time, because one that fails would take the others with it."""
+    *ambitious, last = attempts(spec, arch)
+    for wanted in ambitious:
+        with contextlib.suppress(_UnsolvableError):
+            return _run_conda_lock(settings, command, spec, arch, wanted)
+    return _run_conda_lock(settings, command, spec, arch, last)
+
+
+def _run_conda_lock(
+    settings: MachineSettings, command: list[str], spec: Path, arch: str, wanted: list[str]
+) -> str:
     with tempfile.TemporaryDirectory() as scratch:
+        request = Path(scratch, spec.name)
+        request.write_text(yaml.safe_dump({"channels": [install.CHANNEL], "dependencies": wanted}))
         result = Path(scratch, "conda-lock.yml")
         # No spec has a pip section, so conda-lock need not download its table of names.
         names = Path(scratch, "names.json")
         names.write_text("{}")
         options = {
-            "file": spec,
+            "file": request,
             "platform": locks.PLATFORMS[arch],
             "channel": install.channel(settings),
-            "virtual-package-spec": spec.with_name(_VIRTUAL),
+            "virtual-package-spec": spec.with_name(VIRTUAL),
             "pypi_to_conda_lookup_file": names.as_uri(),
             "lockfile": result,
             "log-level": "ERROR",

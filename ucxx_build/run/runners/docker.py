@@ -9,8 +9,9 @@ from ucxx_build.base import files, machine
 from ucxx_build.base.errors import Failure, UsageError
 from ucxx_build.base.resources import data
 from ucxx_build.engine.connection import Engine, engines_for
+from ucxx_build.images import base
 from ucxx_build.images.derive import Image, ensure_image, find_image, named_image
-from ucxx_build.plan.images import ImageSpec, image_of
+from ucxx_build.plan.images import ImageSpec, image_of, release_in
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.run.runners import gpu
 from ucxx_build.run.runners.container import ROOT, Container, engine_errors, probe
@@ -39,7 +40,9 @@ class DockerRunner:
         self._checked: dict[tuple[Host, str], Environment] = {}
 
     def hosts(self, job: Job) -> list[Host]:
-        self._wanted(job)  # Raises where no image serves the slice.
+        wanted = self._wanted(job)  # Raises where no image serves the slice.
+        if isinstance(wanted, ImageSpec) and wanted.base is None:
+            base.identity(wanted)  # Raises where no lock does.
         arch = job.slice.arch
         if arch not in self._hosts:
             self._hosts[arch] = [self._host(e, arch) for e in engines_for(self.settings, arch)]
@@ -113,7 +116,11 @@ class DockerRunner:
             )
         image = self._images[host, wanted]
         rapids = self.settings.base == "rapids" and not isinstance(wanted, str)
-        facts = self._facts(engine, image)
+        facts = dict(self._facts(engine, image))
+        if not isinstance(wanted, str):
+            facts.pop("release", None)  # The table or the settings chose its base for this release.
+        elif named := release_in(wanted):
+            facts.setdefault("release", named)
         check_requirements(self.plan, job, facts, f"the image {image.name}", rapids_image=rapids)
         if job.slice.gpu:
             where = f"the engine at {engine.address}"
@@ -126,7 +133,7 @@ class DockerRunner:
                 raise gpu.no_gpu(job, where)
             if not self._places[host].remote:
                 gpu.mps_pipes()
-        return self._describe(image)
+        return self._describe(image, facts.get("nvcc") if job.phase.image == "wheel" else None)
 
     def _facts(self, engine: Engine, image: Image) -> ToolFacts:
         """An image never changes, so it is probed once."""
@@ -134,7 +141,7 @@ class DockerRunner:
         record = self.settings.cache_dir / "facts" / f"image-{key}.json"
         return dict(files.remembered(record, lambda: probe(engine, image.id, PROBED)))
 
-    def _describe(self, image: Image) -> Environment:
+    def _describe(self, image: Image, nvcc: str | None = None) -> Environment:
         return Environment(
             identity={"image": image.identity},
             described={
@@ -142,6 +149,7 @@ class DockerRunner:
                 "id": image.id,
                 "identity": image.identity,
                 "base": self.settings.base,
+                **({"nvcc": nvcc} if nvcc else {}),
             },
             image=image.name if "@" in image.name else image.id,
         )

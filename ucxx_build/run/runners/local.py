@@ -4,11 +4,14 @@ import os
 import shutil
 from pathlib import Path
 
-from ucxx_build.base.errors import UsageError
+from ucxx_build.base.errors import UsageError, refuse
+from ucxx_build.plan.images import locked_extras
 from ucxx_build.plan.model import Job
 from ucxx_build.run.runners.host import HostRunner
 from ucxx_build.run.runners.interface import Host
+from ucxx_build.run.runners.requirements import cuda_problems
 from ucxx_build.spec.environment import Environment, JobPaths
+from ucxx_build.toolchain import first_use, local, locks, specs
 
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 
@@ -18,36 +21,36 @@ class LocalRunner(HostRunner):
 
     def hosts(self, job: Job) -> list[Host]:
         hosts = super().hosts(job)
-        self.environment(job, self.host)  # Raises where no lock serves the slice.
+        for name in self._lock_names(job):
+            specs.spec_file(name)  # Raises where no lock serves the slice.
         return hosts
 
     def environment(self, job: Job, host: Host) -> Environment:
-        from ucxx_build.toolchain import local
-
-        identity = {"toolchain": local.identity(_python(job), job.slice.arch)}
-        if _python(job) and shutil.which("nvcc"):
-            identity["nvcc"] = self._probe().get("nvcc", "")
-        return Environment(identity=identity, described=identity)
+        for name in self._lock_names(job):
+            first_use.ensure_lock(self.settings, name, job.slice.arch)
+        if self._uses_own_nvcc(job) and self._wanted_extras(job):
+            where = "this machine's PATH"
+            refuse(cuda_problems(self.plan, job, self._probe(), where, rapids_image=False))
+        return self._describe(job)
 
     def peek(self, job: Job) -> Environment | None:
+        arch, cache_dir = job.slice.arch, self.settings.cache_dir
         try:
-            return self.environment(job, self.host)
+            solved = all(locks.locate(n, arch, cache_dir).is_file() for n in self._lock_names(job))
         except UsageError:
             return None
+        return self._describe(job) if solved else None
 
     def prepare(self, job: Job) -> None:
-        from ucxx_build.toolchain import local
-
-        local.ensure(self.settings, _python(job))
+        local.ensure(self.settings, _python(job), self._extras(job))
 
     def enter(self, job: Job, lane: Path) -> JobPaths:
-        from ucxx_build.toolchain import local
-
-        tools = local.ensure(self.settings, _python(job))
+        tools = local.ensure(self.settings, _python(job), self._extras(job))
         self.read_only = self.read_only | set(tools.roots)
-        # CUDA cannot be locked: it is the machine's, wherever that keeps it.
-        cuda = (os.path.dirname(p) for p in map(shutil.which, ("nvcc", "nvidia-smi")) if p)
-        variables = {"PATH": ":".join(dict.fromkeys([*map(str, tools.path), *cuda, *SYSTEM_PATH]))}
+        # The driver cannot be locked: it is the machine's, wherever that keeps it.
+        nvidia = (os.path.dirname(p) for p in map(shutil.which, ("nvcc", "nvidia-smi")) if p)
+        folders = dict.fromkeys([*map(str, tools.path), *nvidia, *SYSTEM_PATH])
+        variables = {"PATH": ":".join(folders)}
         if _python(job):
             variables |= {"CC": str(tools.cc), "CXX": str(tools.cxx)}
         return JobPaths(
@@ -56,6 +59,30 @@ class LocalRunner(HostRunner):
             conda_root=str(tools.conda_root),
             gcc_toolset=False,
         )
+
+    def _describe(self, job: Job) -> Environment:
+        arch, cache_dir, extras = job.slice.arch, self.settings.cache_dir, self._extras(job)
+        identity = {"toolchain": local.identity(_python(job), arch, cache_dir, extras)}
+        if self._uses_own_nvcc(job):
+            identity["nvcc"] = self._probe().get("nvcc", "")
+        elif _python(job) and extras:
+            identity["nvcc"] = local.locked_version(extras[0], "cuda-nvcc-tools", arch, cache_dir)
+        return Environment(identity=identity, described=identity)
+
+    def _lock_names(self, job: Job) -> list[str]:
+        return local.lock_names(_python(job), self._extras(job))
+
+    def _wanted_extras(self, job: Job) -> tuple[str, ...]:
+        return locked_extras(self.plan.checkout.files, job.phase, job.slice.cuda)
+
+    def _extras(self, job: Job) -> tuple[str, ...]:
+        return () if self._uses_own_nvcc(job) else self._wanted_extras(job)
+
+    def _uses_own_nvcc(self, job: Job) -> bool:
+        """The machine's nvcc serves a wheel job that gets no locked one."""
+        if not (_python(job) and shutil.which("nvcc")):
+            return False
+        return not any(map(specs.exists, self._wanted_extras(job)))
 
 
 def _python(job: Job) -> str | None:

@@ -1,14 +1,19 @@
 """Whether an environment has what a job needs, judged from the output of shims/probe.sh."""
 
+import functools
 from collections.abc import Mapping
 
+from ucxx_build.base.console import warn
 from ucxx_build.base.errors import refuse
 from ucxx_build.plan.model import Job, Plan
+from ucxx_build.source import needs
 from ucxx_build.source.scripts import TOOLS, calls_of
 
 GENERATOR = "rapids-dependency-file-generator"
-PROBED = (*TOOLS, GENERATOR)
+PROBED = (*TOOLS, GENERATOR, "which")
 ToolFacts = Mapping[str, str]
+
+_FIX = "Install it there, or use another --runner."
 
 
 def parse_facts(output: bytes) -> dict[str, str]:
@@ -20,19 +25,63 @@ def check_requirements(
     plan: Plan, job: Job, facts: ToolFacts, where: str, *, rapids_image: bool
 ) -> None:
     """Raises UsageError. `where` names the environment, as in "the image NAME"."""
-    calls = calls_of(plan.checkout.files, job.phase.script)
+    source, script = plan.checkout.files, job.phase.script
+    if facts.get("release", plan.checkout.rapids) != plan.checkout.rapids:
+        _warn_once(
+            f"The checkout is for RAPIDS {plan.checkout.rapids}, but {where} is for"
+            f" {facts['release']}. Its tools may not fit the checkout's scripts."
+        )
+    calls = calls_of(source, script)
     needed = calls.tools | (calls.helpers & {GENERATOR})
     if job.phase.is_test and job.phase.image == "conda":
         needed -= {"python"}  # The script makes an environment that has it.
     problems = [
-        f"{job.phase.script} calls {tool}, which {where} lacks.\n"
-        "Install it there, or use another --runner."
+        f"{script} calls {tool}, which {where} lacks.\n{_FIX}"
         for tool in sorted(needed)
         if f"has:{tool}" not in facts
     ]
+    if "rattler-build" in needed:
+        problems += [
+            f"{problem}\nInstall such a one in {where}, or use another --runner."
+            for problem in needs.rattler_build_problems(source, script, facts.get("rattler", ""))
+        ]
     if job.phase.image == "wheel":
         problems += _wheel_problems(job, facts, where, rapids_image)
+        problems += cuda_problems(plan, job, facts, where, rapids_image=rapids_image)
+        if _calls_nvcc(plan, job) and "has:which" not in facts:
+            problems.append(f"rapids-build-backend calls which, and {where} lacks it.\n{_FIX}")
     refuse(problems)
+
+
+def cuda_problems(
+    plan: Plan, job: Job, facts: ToolFacts, where: str, *, rapids_image: bool
+) -> list[str]:
+    """The wheel's -cuNN suffix comes from nvcc, whatever RAPIDS_CUDA_VERSION says."""
+    nvcc, cuda = facts.get("nvcc", ""), job.slice.cuda
+    fits = cuda.startswith(f"{nvcc if rapids_image else nvcc.split('.')[0]}.")
+    if not fits and (nvcc or rapids_image or _calls_nvcc(plan, job)):
+        found = f"nvcc {nvcc}" if nvcc else "no nvcc"
+        fix = "Give that version to --cuda" if nvcc else "Put its nvcc on PATH"
+        return [
+            f"{job.id} needs CUDA {cuda}, but {where} has {found}.\n"
+            f"{fix}, or use the wheel image for CUDA {cuda}."
+        ]
+    if (
+        "cudart" not in facts
+        and _calls_nvcc(plan, job)
+        and needs.links_cuda_runtime(plan.checkout.seen_by(job.phase))
+    ):
+        return [
+            f"{job.phase.script} needs cuda_runtime.h and libcudart_static.a, but {where} has"
+            " nvcc without them.\nInstall the CUDA runtime's development files beside it, or use"
+            " another --runner."
+        ]
+    return []
+
+
+def _calls_nvcc(plan: Plan, job: Job) -> bool:
+    source = plan.checkout.files
+    return calls_of(source, job.phase.script).builds_wheel and needs.wheels_call_nvcc(source)
 
 
 def _wheel_problems(job: Job, facts: ToolFacts, where: str, rapids_image: bool) -> list[str]:
@@ -43,15 +92,11 @@ def _wheel_problems(job: Job, facts: ToolFacts, where: str, rapids_image: bool) 
             f"{job.id} needs Python {job.slice.py}, but {where} has {python}.\n"
             f"Give --py {python}, or use the wheel image for Python {job.slice.py}."
         )
-    # The wheel's -cuNN suffix comes from nvcc, whatever RAPIDS_CUDA_VERSION says.
-    nvcc = facts.get("nvcc", "")
-    fits = job.slice.cuda.startswith(f"{nvcc if rapids_image else nvcc.split('.')[0]}.")
-    if (nvcc or rapids_image) and not fits:
-        problems.append(
-            f"{job.id} needs CUDA {job.slice.cuda}, but {where} has"
-            f" {f'nvcc {nvcc}' if nvcc else 'no nvcc'}.\n"
-            f"Give that version to --cuda, or use the wheel image for CUDA {job.slice.cuda}."
-        )
     if rapids_image and "toolset" not in facts:
         problems.append(f"{job.id} needs gcc-toolset-14, which {where} lacks.\nUse a newer image.")
     return problems
+
+
+@functools.cache
+def _warn_once(text: str) -> None:
+    warn(text)
