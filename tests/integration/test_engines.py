@@ -69,6 +69,9 @@ def test_ctrl_c_over_ssh_leaves_no_container(project, over_ssh, second_engine):
     project.script("conda_cpp", "echo asleep; sleep 600")
     process = project.start(*project.command("conda_cpp"), env=over_ssh, start_new_session=True)
     assert any(b"asleep" in line for line in process.stdout)
+    [container] = containers_of(second_engine.client(), project)
+    limits = second_engine.client().inspect_container(container)["HostConfig"]
+    assert limits["CpuShares"] > 1024  # Background jobs keep that default.
     os.killpg(process.pid, signal.SIGINT)
     process.communicate()
     assert process.returncode == 130
@@ -120,20 +123,21 @@ def test_a_socket_that_is_no_engine_is_refused(tmp_path, reply, reason):
             connection.Engine(f"unix://{tmp_path}/s")
 
 
-def test_jobs_run_on_podman(project, podman, on_podman):
-    project.run("conda_python", env=on_podman)
-    assert project.statuses() == {"conda_cpp": "built", "conda_python": "built"}
+def test_a_job_runs_on_podman(project, podman, on_podman):
+    project.run("conda_cpp", env=on_podman)
+    assert project.statuses() == {"conda_cpp": "built"}
     assert containers_of(podman.client(), project) == []
 
 
 def test_all_of_a_remote_jobs_output_comes_back(project, podman, on_podman):
     project.settings(f'engines.{ARCH} = "{podman.url}"')
     project.script(
-        "conda_cpp",
+        "conda_python",  # The second job in the volume.
         'cd "$RAPIDS_CONDA_BLD_OUTPUT_DIR"; mkdir -p a/b/c empty; echo text > a/b/c/tool\n'
         "chmod +x a/b/c/tool; ln a/b/c/tool hard; ln -s b/c/tool a/soft; exit 3",
     )
-    project.run("conda_cpp", "--keep-failed", env=on_podman, code=3)
+    project.run("conda_python", "--keep-failed", env=on_podman, code=None)
+    assert project.statuses() == {"conda_cpp": "built", "conda_python": "failed"}
     [out] = (path.parent for path in project.folder.rglob("out/empty"))
     assert os.readlink(out / "a/soft") == "b/c/tool"
     assert (out / "a/soft").read_text() == (out / "hard").read_text() == "text\n"

@@ -122,7 +122,7 @@ def _progress_lines(title: str, total: int | None) -> Iterator[Callable[[int], N
     def report() -> None:
         started = time.monotonic()
         while not ended.wait(PROGRESS_SECONDS):
-            state = f"{min(100, 100 * done // total)}%" if total else "still at work"
+            state = f"{min(100, 100 * done // total)}%" if total and done else "still at work"
             say(f"{title}: {state} after {time.monotonic() - started:.0f} s")
 
     say(f"{title} ...")

@@ -93,7 +93,7 @@ def probe(
     engine: Engine, image: str, tools: Sequence[str], *, gpus: bool = False
 ) -> dict[str, str]:
     command = ["bash", "-c", (data("shims") / "probe.sh").read_text(), "probe", *tools]
-    config = {"network_mode": "none", **(gpu.container_options(engine) if gpus else {})}
+    config = {"network_mode": "none", **(gpu.device_options(engine) if gpus else {})}
     with (
         created(engine, image, command, host_config=config) as name,
         _attached(engine, name) as link,
@@ -227,7 +227,7 @@ class Container:
         if spec.job.phase.is_test:
             config["cap_add"] = ["SYS_PTRACE"]
         if spec.job.slice.gpu:
-            config |= gpu.container_options(engine)
+            config |= gpu.device_options(engine) | gpu.memory_options(engine)
         elif spec.job.phase.is_test:  # A GPU slice has the host's /dev/shm.
             config["shm_size"] = 8 << 30
         return config

@@ -16,17 +16,23 @@ def no_gpu(job: Job, where: str, detail: str = "nvidia-smi lists none") -> Usage
     )
 
 
-def container_options(engine: Engine) -> dict[str, Any]:
-    """All of the engine's GPUs, with the shared and pinned memory that UCX uses beside them."""
+def device_options(engine: Engine) -> dict[str, Any]:
+    """What gives a container all of the engine's GPUs."""
     request: dict[str, Any] = {"Driver": "", "Count": -1, "Capabilities": [["gpu"]]}
-    options: dict[str, Any] = {"ipc_mode": "host"}
     if engine.is_podman:  # It ignores a request for anything but a CDI device.
         request = {"Driver": "cdi", "DeviceIDs": ["nvidia.com/gpu=all"]}
+    options: dict[str, Any] = {"device_requests": [request]}
     if engine.selinux:  # The default policy keeps containers from the GPUs' device files.
         options["security_opt"] = ["label=disable"]
+    return options
+
+
+def memory_options(engine: Engine) -> dict[str, Any]:
+    """The shared and pinned memory that UCX uses beside a GPU."""
+    options: dict[str, Any] = {"ipc_mode": "host"}
     if not engine.rootless:  # That one cannot raise a limit, so jobs inherit its own.
         options["ulimits"] = [{"Name": "memlock", "Soft": -1, "Hard": -1}]
-    return options | {"device_requests": [request]}
+    return options
 
 
 def mps_pipes() -> Path | None:

@@ -4,6 +4,7 @@ import contextlib
 import shutil
 import tarfile
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -20,15 +21,22 @@ def upload(
         member.uname = member.gname = ""
         return member
 
-    with tempfile.TemporaryFile(dir=spec.lane) as file:
-        with tarfile.open(fileobj=file, mode="w") as archive:
-            # A new volume belongs to root until this entry says otherwise.
-            archive.add(spec.lane, str(folder.parent), recursive=False, filter=owned)
-            archive.add(spec.lane / "job", str(folder), filter=owned)
-            for mount in spec.mounts:
-                archive.add(mount.source.resolve(), str(mount.target or mount.source), filter=owned)
-        file.seek(0)
-        engine.client.put_archive(container, "/", file)
+    @contextlib.contextmanager
+    def sent_to(place: str) -> Iterator[tarfile.TarFile]:
+        with tempfile.TemporaryFile(dir=spec.lane) as file:
+            with tarfile.open(fileobj=file, mode="w") as archive:
+                yield archive
+            file.seek(0)
+            engine.client.put_archive(container, place, file)
+
+    with sent_to("/") as archive:
+        # A new volume belongs to root until this entry says otherwise.
+        archive.add(spec.lane, str(folder.parent), recursive=False, filter=owned)
+        for mount in spec.mounts:
+            archive.add(mount.source.resolve(), str(mount.target or mount.source), filter=owned)
+    # What is sent to /, podman puts under the volume and not into it.
+    with sent_to(str(folder.parent)) as archive:
+        archive.add(spec.lane / "job", folder.name, filter=owned)
 
 
 def download(
