@@ -9,7 +9,7 @@ import threading
 import pytest
 
 from other_engines import pack_small_image
-from support import ARCH, PY, Project, containers_of, processes_with, wait_for
+from support import ARCH, OTHER_ARCH, PY, Project, containers_of, processes_with, wait_for
 from ucxx_build.base.errors import UsageError
 from ucxx_build.engine import connection
 from ucxx_build.images import base
@@ -156,3 +156,8 @@ def test_a_base_made_on_podman_is_not_looked_up(project, podman, on_podman):
     done = project.bare("--dry", "images.build", *flags, env=on_podman)
     assert f"Using {IMAGE} as the engine has it" in done.out
     assert done.err == ""
+
+    both = ("--arch", OTHER_ARCH, "--arch", ARCH)
+    done = project.bare("--dry", "images.build", *flags, *both, env=on_podman, code=2)
+    assert f"{OTHER_ARCH} needs an engine of its own" in done.err
+    assert f"({ARCH}) at {podman.url}" in done.out

@@ -13,6 +13,20 @@ from ucxx_build.settings.declared import RunnerSettings
 
 
 def build(settings: RunnerSettings, specs: Sequence[ImageSpec], *, dry: bool) -> None:
+    """Trouble with one architecture is raised only when the others are built."""
+    failures = []
+    for arch in dict.fromkeys(spec.arch for spec in specs):
+        try:
+            _build_all(settings, [spec for spec in specs if spec.arch == arch], dry=dry)
+        except Failure as error:
+            failures.append(error)
+    if not all(isinstance(error, UsageError) for error in failures):
+        raise Failure("\n".join(map(str, failures)))
+    refuse(map(str, failures))
+
+
+def _build_all(settings: RunnerSettings, specs: Sequence[ImageSpec], *, dry: bool) -> None:
+    """Every base is looked for before anything is built."""
     problems = []
     work = []
     to_pull = []

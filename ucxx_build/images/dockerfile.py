@@ -13,6 +13,9 @@ from ucxx_build.engine.connection import Engine
 from ucxx_build.images import archives
 from ucxx_build.plan.images import ImageSpec
 
+# Docker's words and podman's.
+_STEP_FAILED = "returned a non-zero code|while running runtime: exit status"
+
 
 def path(spec: ImageSpec) -> Path:
     return data("dockers") / f"rapidsai-ci-{spec.kind}.Dockerfile"
@@ -57,13 +60,10 @@ def build(
         if built is None:
             raise calls.EngineError("the engine stopped before the last step")
     except calls.EngineError as error:
-        # Docker's words and podman's for a RUN step that failed; both quote the whole command.
-        failed = re.search(
-            r"returned a non-zero code|while running runtime: exit status", str(error)
-        )
         cause, fix = str(error), f"Check the engine at {engine.address}."
-        if failed:
-            cause = "a command failed"
+        if re.search(_STEP_FAILED, cause):
+            cause = "a command failed"  # The engine would quote all of it; its output says more.
+        if cause == "a command failed" or '"/bin/sh"' in cause:
             fix = (
                 f"The base must be a ci-{spec.kind} image, or one with its layout, bash and glibc."
             )
