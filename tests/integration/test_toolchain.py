@@ -86,15 +86,17 @@ def test_plain_cxx_makes_libraries_that_owe_nothing_to_the_toolchain(
     (tmp_path / "lib.cpp").write_text(
         "#include <filesystem>\n"
         'void fail() { throw std::runtime_error(std::filesystem::path("a/b").filename()); }\n'
+        "void again() { throw; }\n"
     )
     (tmp_path / "main.cpp").write_text(
-        "#include <iostream>\nvoid fail();\n"
-        "int main() { try { fail(); } catch (std::exception& e) { std::cout << e.what(); } }\n"
+        "#include <iostream>\nvoid fail();\nvoid again();\n"
+        "int main() { try { try { fail(); } catch (...) { again(); } }\n"
+        "catch (std::exception& e) { std::cout << e.what(); } }\n"
     )
     build = f"{tools.cxx} -shared -fPIC lib.cpp -o lib.so; {tools.cxx} main.cpp ./lib.so; ./a.out"
     assert shell(tools, tmp_path, build) == "b"
     linked = shell(tools, tmp_path, "readelf --dynamic --version-info lib.so")
-    assert not re.search("RPATH|RUNPATH|libstdc", linked)
+    assert not re.search(r"RPATH|RUNPATH|GLIBCXX|CXXABI_1\.3\.", linked)
     assert max(map(int, re.findall(r"GLIBC_2\.(\d+)", linked))) <= 28
 
 

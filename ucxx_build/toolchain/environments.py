@@ -10,7 +10,7 @@ from ucxx_build.toolchain.install import Installation
 from ucxx_build.toolchain.pins import pip_packages
 
 # Part of every identity. Raise it when a change to the code changes what gets installed.
-REVISION = "3"
+REVISION = "4"
 
 _CONDA_MODULES = (
     "conda.cli.main",
@@ -50,9 +50,25 @@ def make_gcc_plain(tree: Installation) -> None:
     (specs,) = tree.folder.glob("lib/gcc/*/*/specs")
     _replace(specs, re.sub(r"%\{!static:-rpath [^}]*\}", "", specs.read_text()))
     # Hidden, the static copy cannot clash with a shared libstdc++ in the same process.
-    flags = f"%{{shared:--exclude-libs libstdc++.a}} -rpath-link {tree.prefix}/lib"
+    flags = f"--exclude-libs libstdc++.a -rpath-link {tree.prefix}/lib"
     _replace(specs.with_name("conda.specs"), f"*link:\n+ {flags}\n\n")
-    _replace(specs.with_name("libstdc++.so"), "INPUT(libstdc++.a)\n")
+    _leave_out_exception_state(specs.with_name("libstdc++.a"))
+    shared = f"AS_NEEDED({tree.prefix}/lib/libstdc++.so.6)"
+    _replace(specs.with_name("libstdc++.so"), f"INPUT(libstdc++.a {shared})\n")
+
+
+def _leave_out_exception_state(archive: Path) -> None:
+    """Make the linker take the record of caught exceptions from the shared libstdc++.
+
+    UCXX catches an exception in one library and throws it again in another, which aborts if each
+    has its own record. Every libstdc++.so.6 has the two functions that reach it. They are renamed
+    in the archive's index, which comes first in the file, since `ar` may not run on this machine.
+    """
+    content = archive.read_bytes()
+    for name in (b"__cxa_get_globals", b"__cxa_get_globals_fast"):
+        content = content.replace(b"\0%s\0" % name, b"\0%s\0" % name.upper(), 1)
+    archive.unlink()
+    archive.write_bytes(content)
 
 
 def add_conda_tools(settings: MachineSettings, tree: Installation) -> None:
