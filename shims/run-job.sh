@@ -7,26 +7,14 @@ set -euo pipefail
 source "$UCXX_BUILD_JOB/shims/lib/common.sh"
 # shellcheck source=shims/lib/adapt.sh
 source "$UCXX_BUILD_JOB/shims/lib/adapt.sh"
+# shellcheck source=shims/lib/lane.sh
+source "$UCXX_BUILD_JOB/shims/lib/lane.sh"
 # shellcheck source=shims/lib/temp.sh
 source "$UCXX_BUILD_JOB/shims/lib/temp.sh"
 # shellcheck source=shims/lib/sccache.sh
 source "$UCXX_BUILD_JOB/shims/lib/sccache.sh"
 # shellcheck source=shims/lib/ucx.sh
 source "$UCXX_BUILD_JOB/shims/lib/ucx.sh"
-
-# rattler and conda know a package by its file name, which an uncommitted edit does not change.
-# CPM takes any folder for a finished download.
-forget_stale_downloads() {
-  local name
-  mkdir -p "$UCXX_BUILD_CACHE"
-  for name in $UCXX_BUILD_OWN_PACKAGES; do
-    rm -rf "$UCXX_BUILD_CACHE"/{rattler/pkgs,conda}/"$name"-*
-  done
-  if [[ -e $UCXX_BUILD_CACHE/unfinished ]]; then
-    rm -rf "$UCXX_BUILD_CACHE/cpm"
-  fi
-  : >"$UCXX_BUILD_CACHE/unfinished"
-}
 
 # Python remembers the compiler that built it, so PATH alone does not select another.
 use_gcc_toolset() {

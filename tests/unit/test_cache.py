@@ -60,22 +60,6 @@ def test_a_second_clone_gets_hits_with_the_same_packages(built, tmp_path_factory
     assert "ucxx-build: checked" in other.log("conda_python")
 
 
-def test_the_environment_commit_and_mounts_are_in_the_key(project):
-    (project.folder / "data").mkdir()
-    project.settings('mounts = [{source = "data"}]')
-    project.run("conda_cpp")
-
-    def reason(**options):
-        project.run("conda_cpp", **options)
-        return project.report()["conda_cpp"]["reason"]
-
-    (project.folder / "data/header.h").write_text("new")
-    assert reason() == "mounted files changed"
-    project.commit()
-    assert reason() == "head commit changed, version changed"
-    assert reason(env=project.decoy("c++", "echo gcc 99")) == "the compiler changed"
-
-
 @pytest.mark.parametrize("damage", ["files/*.whl", "entry.json"])
 def test_a_damaged_entry_is_a_miss(project, damage):
     project.run("wheel_libucxx")

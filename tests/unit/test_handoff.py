@@ -30,7 +30,8 @@ def test_a_job_gets_exactly_what_the_one_before_it_made(project):
 def test_a_job_cannot_damage_its_input(project):
     project.script(
         "wheel_ucxx",
-        'for w in "$(rapids-download-wheels-from-github cpp)"/*; do echo >>"$w" || true; done',
+        'for w in "$(rapids-download-wheels-from-github cpp)"/*; do'
+        ' if echo >>"$w" || rm -f "$w"; then exit 7; fi; done',
     )
     project.run("wheel_ucxx")
     (file,) = project.manifest("wheel_libucxx")["files"]

@@ -165,8 +165,19 @@ def test_flags_reach_the_jobs_and_text_stays_text(project):
     (call,) = calls(job)
     assert arguments(project, call) == [
         *("conda_cpp", "--no-deps", "--arch", ARCH, "--runner", "inplace"),
-        *("--config", "ucx/build lib/u.toml", "--base", "locked", "--sccache", "off", "--release"),
-        *("--retries", "2", "--ucx-prefix", text, "--timeout", "600", "--log-dir", ""),
+        *("--config", "ucx/build lib/u.toml", "--release", "--sccache", "off"),
+        *(
+            "--base",
+            "locked",
+            "--retries",
+            "2",
+            "--ucx-prefix",
+            text,
+            "--timeout",
+            "600",
+            "--log-dir",
+            "",
+        ),
     ]
     assert not re.search(r"(?i)\$\(|\$\{\{|\$\[|##vso\[", call["bash"])
     assert call["env"]["A_TOKEN"] == "$(A_TOKEN)" and "PLAIN" not in call["env"]

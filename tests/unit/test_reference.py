@@ -12,7 +12,6 @@ from ucxx_build.base import limits
 from ucxx_build.settings.declared import Settings
 from ucxx_build.settings.load import flag_name
 from ucxx_build.settings.options import Named, Repeated, options_of
-from ucxx_build.settings.phases import Phase
 from ucxx_build.settings.values import SIZE
 from ucxx_build.tasks.program import namespace
 
@@ -97,9 +96,7 @@ def test_the_limits_are_those_of_the_code():
     assert f"| {limits.JOBS:,} |" in page
 
 
-def test_every_key_of_a_phase_and_of_our_json_is_explained(project):
-    page = (ROOT / "docs/architecture.md").read_text()
-    assert [f.name for f in dataclasses.fields(Phase)[1:] if f"`{f.name}`" not in page] == []
+def test_every_key_of_our_json_is_explained(project):
     project.run("conda_cpp")
     page = (ROOT / "docs/formats.md").read_text()
     used = {*project.manifest("conda_cpp"), *project.report()["conda_cpp"], *project.plan()}

@@ -131,3 +131,29 @@ def test_the_schema_accepts_good_settings_and_no_others(project):
     for text, code in ((CLEAN, 0), ("runer = 1", 1)):
         project.settings(text)
         assert subprocess.run(check, cwd=project.folder, capture_output=True).returncode == code
+
+
+def test_nothing_inside_a_string_is_rewritten(tmp_path):
+    file = tmp_path / "settings.toml"
+    values = [
+        '"A=TRUE,B=False"',
+        "'x = TRUE # \xa0'",
+        '"""\n\\"a\xa0= True\n"""',
+        "'''\nb = FALSE\n'''",
+    ]
+    lines = [f"env.V{number}\xa0= {value} # it's" for number, value in enumerate(values)]
+    file.write_text("\n".join(["fail_fast = True", *lines, "release = FALSE"]), encoding="utf-8")
+    settings = load_settings({"config": str(file)}, {})
+    assert list(settings.env.values()) == [
+        "A=TRUE,B=False",
+        "x = TRUE # \xa0",
+        '"a\xa0= True\n',
+        "b = FALSE\n",
+    ]
+    assert (settings.fail_fast, settings.release) == (True, False)
+
+
+def test_a_key_of_many_parts_is_refused(tmp_path):
+    (tmp_path / "settings.toml").write_text("a." * 100_000 + "a = 1")
+    with pytest.raises(UsageError, match="nested too deeply"):
+        load_settings({"config": str(tmp_path / "settings.toml")}, {})

@@ -54,11 +54,21 @@ def partial_name(folder: Path) -> Path:
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only if the block ends well."""
+    """A file that takes the place of `path`, with its mode, only if the block ends well.
+
+    A link, a device or a pipe is written through.
+    """
+    if path.exists() and not path.is_file():
+        with path.open("wb") as file:
+            yield file
+        return
+    path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = partial_name(path.parent)
     try:
         with partial.open("xb") as file:
+            if path.exists():
+                shutil.copymode(path, partial)
             yield file
         partial.replace(path)
     finally:
@@ -68,6 +78,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 def copy_verified(source: Path, target: Path, sha256: str) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(source, target)
+    if source.stat().st_mode & stat.S_IXUSR:
+        target.chmod(0o755)
     if digest_file(target) != sha256:
         raise Changed(f"{source} changed during the run.\nRun the command again.")
 

@@ -8,6 +8,12 @@ from typing import Any
 SECRET_NAME = re.compile(
     r"TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIALS?$|(^|_)(KEY|APIKEY|PAT|PASS|AUTH)($|_ID$)", re.I
 )
+# Masking may err towards hiding. Leaving a variable out of a cache key may not.
+_CERTAINLY_SECRET = re.compile(
+    r"(TOKEN|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIALS?|(^|_)PAT"
+    r"|(API|ACCESS|SECRET|PRIVATE)_?KEY(_ID)?)$",
+    re.I,
+)
 SHORTEST_SECRET = 6
 MASK = b"***"
 
@@ -25,6 +31,16 @@ def to_bytes(text: str) -> bytes:
 
 def to_text(content: bytes) -> str:
     return content.decode(errors="surrogateescape")
+
+
+def is_secret(name: str, value: str) -> bool:
+    """Whether this is a credential beyond doubt, and not a switch such as USE_TOKEN=enabled."""
+    return bool(_CERTAINLY_SECRET.search(name)) and len(value) > len("disabled")
+
+
+def without_credentials(text: str) -> str:
+    """Text whose addresses hold no user, password or channel token."""
+    return re.sub(r"(?<=://)[^\s/@]*@", "", re.sub(r"(://[^\s/]+)/t/[^\s/]+", r"\1", text))
 
 
 def learn_secrets(variables: Mapping[str, str]) -> None:

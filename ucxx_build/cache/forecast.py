@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from ucxx_build.cache.keys import Inputs, Key, Keys
+from ucxx_build.cache.keys import Key, key_of
 from ucxx_build.cache.results import Hit, Miss, ResultCache
 from ucxx_build.cache.why import UP_TO_DATE, History
-from ucxx_build.packages.read import PackageFile
-from ucxx_build.plan.model import Job, Plan
+from ucxx_build.plan.model import Inputs, Job, Plan, Product
+from ucxx_build.settings.declared import JobSettings
 from ucxx_build.spec.environment import Environment
+from ucxx_build.spec.job import Describer
 
 
 @dataclass(frozen=True)
@@ -21,17 +22,18 @@ class Decision:
 class CacheLookup:
     """The one place where `plan` and `build` decide whether a job runs."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, settings: JobSettings) -> None:
         self.plan = plan
-        self.keys = Keys(plan)
-        self.cache = ResultCache(plan.settings)
-        self.history = History(plan)
+        self.force = settings.force
+        self.describer = Describer(plan, settings)
+        self.cache = ResultCache(settings)
+        self.history = History(plan, settings)
 
-    def judge(
+    def decide(
         self, job: Job, environment: Environment, inputs: Inputs, pending: tuple[str, ...] = ()
     ) -> Decision:
-        key = self.keys.key(job, environment, inputs)
-        usable = not (job.phase.is_test or self.plan.settings.force or pending)
+        key = key_of(job.phase, self.describer.describe(job, inputs), environment)
+        usable = not (job.phase.is_test or self.force or pending)
         found = self.cache.find(key.digest) if usable else Miss()
         if isinstance(found, Hit):
             return Decision(key, found, UP_TO_DATE)
@@ -39,20 +41,16 @@ class CacheLookup:
 
     def forecast(self, environment: Callable[[Job], Environment]) -> dict[str, Decision]:
         decisions: dict[str, Decision] = {}
-        made: dict[str, tuple[PackageFile, ...]] = {}
+        made: dict[str, Product] = {}
         for job in self.plan.jobs:
-            pending = tuple(phase_of(need) for need in job.needs if need not in made)
-            decision = self.judge(job, environment(job), inputs_of(job, made), pending)
+            pending = tuple(need.partition(":")[0] for need in job.needs if need not in made)
+            decision = self.decide(job, environment(job), inputs_of(job, made), pending)
             decisions[job.id] = decision
             if decision.hit:
-                made[job.id] = decision.hit.files
+                made[job.id] = Product(job.phase.name, decision.hit.files, decision.hit.manifest)
         return decisions
 
 
-def phase_of(job_id: str) -> str:
-    return job_id.partition(":")[0]
-
-
-def inputs_of(job: Job, made: Mapping[str, tuple[PackageFile, ...]]) -> Inputs:
-    built = {phase_of(need): made[need] for need in job.needs if need in made}
-    return built | {supplied.phase: supplied.files for supplied in job.supplied}
+def inputs_of(job: Job, made: Mapping[str, Product | None]) -> Inputs:
+    products = (*(made.get(need) for need in job.needs), *job.supplied)
+    return {product.phase: product for product in products if product}

@@ -2,31 +2,34 @@
 
 import contextlib
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from ucxx_build.base.files import digest_value, read_json_or_empty, write_json
 from ucxx_build.cache.keys import Key
 from ucxx_build.plan.model import Job, Plan
+from ucxx_build.settings.declared import MachineSettings
 
-SCHEMA = 1
+SCHEMA = 2
 UP_TO_DATE = "nothing changed"
 SHOWN = 3
 
 
 class History:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, settings: MachineSettings) -> None:
         self.plan = plan
-        self.folder = plan.settings.cache_dir / "facts"
+        self.force = settings.force
+        self.folder = settings.cache_dir / "facts"
         self._changed_files: dict[tuple[str, str], list[str]] = {}
 
     def remember(self, job: Job, key: Key) -> None:
         if self._last(job).get("key") == key.digest:
             return
-        record = {"parts": key.parts, "inputs": key.inputs, "source": key.source_digest}
+        record = {"parts": key.parts, "inputs": key.inputs, "source": key.files.digest}
         with contextlib.suppress(OSError):
-            write_json(self.folder / f"files-{key.source_digest}.json", key.files)
+            write_json(self.folder / f"files-{key.files.digest}.json", key.files.digests)
             write_json(
-                self.folder / f"last-{job.file_name}.json",
+                self._record(job),
                 {"schema": SCHEMA, "key": key.digest, **record},
             )
 
@@ -34,7 +37,7 @@ class History:
         """`miss` is the cache's own word, if it has one; `pending` the needs not yet rebuilt."""
         if job.phase.is_test:
             return "tests always run"
-        if self.plan.settings.force:
+        if self.force:
             return "--force was given"
         if miss:
             return miss
@@ -52,27 +55,37 @@ class History:
         more = f" and {len(reasons) - SHOWN} more" if len(reasons) > SHOWN else ""
         return ", ".join(reasons[:SHOWN]) + more or "its result is no longer in the cache"
 
+    def _record(self, job: Job) -> Path:
+        """Of this checkout's last run, not another clone's."""
+        return self.folder / f"last-{digest_value([self.plan.checkout.origin, job.id])}.json"
+
     def _last(self, job: Job) -> dict[str, Any]:
-        last = read_json_or_empty(self.folder / f"last-{job.file_name}.json")
+        last = read_json_or_empty(self._record(job))
         whole = digest_value([last.get("parts"), last.get("inputs"), last.get("source")])
         return last if last.get("schema") == SCHEMA and last.get("key") == whole else {}
 
     def _file_changes(self, before: str, key: Key) -> list[str]:
-        if before == key.source_digest:
+        if before == key.files.digest:
             return []
-        if (before, key.source_digest) not in self._changed_files:
-            old = read_json_or_empty(self.folder / f"files-{before}.json")
-            self._changed_files[before, key.source_digest] = [
-                f"{name} was added"
-                if name not in old
-                else f"{name} {'changed' if name in key.files else 'was removed'}"
-                for name in (_differing(old, key.files) if old else [])
+        if (before, key.files.digest) not in self._changed_files:
+            old, new = read_json_or_empty(self.folder / f"files-{before}.json"), key.files.digests
+            self._changed_files[before, key.files.digest] = [
+                name.removeprefix("src/")
+                + (
+                    " was added"
+                    if name not in old
+                    else " changed"
+                    if name in new
+                    else " was removed"
+                )
+                for name in (_differing(old, new) if old else [])
+                if name != "state/shims"  # It only lists the edits, which show by themselves.
             ] or ["the source changed"]
-        return self._changed_files[before, key.source_digest]
+        return self._changed_files[before, key.files.digest]
 
     def _package(self, phase: str) -> str:
         known = self.plan.phases.get(phase)
-        return known.packages[0].removesuffix("-cu{cuda}") if known else phase
+        return known.packages[0].removesuffix("-cu{cuda}") if known and known.packages else phase
 
 
 def _differing(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:

@@ -2,10 +2,11 @@
 
 import dataclasses
 import difflib
-import json
+import io
 import re
-import tomllib
 from pathlib import Path
+
+import tomlkit
 
 from ucxx_build.base import console, files
 from ucxx_build.base.errors import UsageError
@@ -15,6 +16,7 @@ from ucxx_build.plan.releases import Release, conda_base_for, releases, row_befo
 from ucxx_build.settings.declared import Settings
 from ucxx_build.settings.load import DEFAULT_FILE
 from ucxx_build.settings.tables import ReleaseSettings
+from ucxx_build.settings.toml_file import read_text
 
 
 def bump(settings: Settings, name: str, conda_base: str | None, *, dry: bool) -> None:
@@ -36,14 +38,13 @@ def bump(settings: Settings, name: str, conda_base: str | None, *, dry: bool) ->
     specs = selection.select(extended, [added], None, ["x86_64"])
 
     path = _place(settings)
-    old = path.read_text(encoding="utf-8") if path.exists() else ""
-    text = "\n\n".join(filter(None, [old.rstrip(), _entry(added)]))
-    try:
-        tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{path} cannot take another table: {error}.\nAdd it by hand.") from None
+    old = read_text(path) if path.exists() else io.TextIOWrapper(io.BytesIO(), "utf-8")
+    text = "\n\n".join(filter(None, [old.read().rstrip(), _entry(added)]))
+    if re.search(r"(?m)^\s*releases\s*=", text):
+        raise UsageError(f"{path} has its releases in an inline table.\nAdd this one by hand.")
     if not dry:
-        files.write_atomic(path.resolve(), text)
+        line_end = old.newlines if isinstance(old.newlines, str) else "\n"
+        files.write_atomic(path, text.replace("\n", line_end).encode(old.encoding))
     console.say(
         f"{'Would add' if dry else 'Added'} RAPIDS {name} to {path}. Against {before.name}:"
     )
@@ -64,6 +65,4 @@ def _place(settings: Settings) -> Path:
 
 def _entry(release: Release) -> str:
     fields = dataclasses.asdict(release)
-    lines = [f'[releases."{fields.pop("name")}"]']
-    lines += [f"{key} = {json.dumps(value)}" for key, value in fields.items()]
-    return "\n".join(lines) + "\n"
+    return tomlkit.dumps({"releases": {fields.pop("name"): fields}})

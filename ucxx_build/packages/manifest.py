@@ -11,8 +11,8 @@ from ucxx_build.packages.read import PackageFile
 
 SCHEMA = 1
 NAME = "manifest.json"
-# One name, under at most one folder: a manifest can point nowhere outside its own folder.
-INSIDE = re.compile(r"([\w-]+/)?\w[^/\0]*")
+# Names other than . and .., so that a manifest can point nowhere outside its own folder.
+INSIDE = re.compile(r"(?!(.*/)?\.\.?(/|\Z))[^/\0]+(/[^/\0]+)*", re.S)
 
 
 @dataclass(frozen=True, kw_only=True)

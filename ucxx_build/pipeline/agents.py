@@ -4,9 +4,10 @@ import shlex
 
 from ucxx_build.base.errors import UsageError
 from ucxx_build.images.derive import published_name
+from ucxx_build.pipeline.model import PipelinePlan
 from ucxx_build.pipeline.text import Node, literal
 from ucxx_build.plan.images import image_of
-from ucxx_build.plan.model import Job, Plan, Slice
+from ucxx_build.plan.model import Job, Slice
 from ucxx_build.settings.pipeline import PipelineSettings
 
 DEMANDS = {"x86_64": ("ucx_docker -equals yes",), "aarch64": ("ucx_arm64",)}
@@ -26,7 +27,7 @@ def pool(own: PipelineSettings, where: Slice) -> Node:
     return {"name": literal(own.pool, "pipeline.pool"), **({"demands": demands} if demands else {})}
 
 
-def image(plan: Plan, job: Job) -> str:
+def image(plan: PipelinePlan, job: Job) -> str:
     settings = plan.settings
     if settings.image:
         return literal(settings.image, "--image")
@@ -55,7 +56,7 @@ def connection(own: PipelineSettings) -> str:
     return literal(own.registry_connection or "", "pipeline.registry_connection")
 
 
-def container(plan: Plan, job: Job) -> Node:
+def container(plan: PipelinePlan, job: Job) -> Node:
     own = plan.settings.pipeline
     keys = {"image": image(plan, job), "endpoint": connection(own), "options": options(own, job)}
     return {key: value for key, value in keys.items() if value}

@@ -82,6 +82,7 @@ def _settings_file(settings: Settings, runner: str, *, prefix_flag: bool) -> str
     defaults = Settings()
     needed = [name for name in names if getattr(settings, name) != getattr(defaults, name)]
     needed += [f"phases.{name}.env" for name, phase in settings.phases.items() if phase.env]
+    needed += [f"phases.{name}" for name, phase in settings.phases.items() if phase.script]
     if settings.ucx_prefix and not prefix_flag:
         needed.append("ucx_prefix")
     if needed:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from ucxx_build.pipeline import agents, steps
 from ucxx_build.pipeline.job_flags import JobFlags
+from ucxx_build.pipeline.model import PipelinePlan
 from ucxx_build.pipeline.text import Node
 from ucxx_build.plan.images import image_of
-from ucxx_build.plan.model import Job, Plan
+from ucxx_build.plan.model import Job
 
 BUILD = "UCXX_build"
 TESTS = "UCXX_tests"
@@ -15,7 +16,7 @@ TESTS = "UCXX_tests"
 SPARE_MINUTES = 15
 
 
-def stages_of(plan: Plan, carried: JobFlags) -> list[Node]:
+def stages_of(plan: PipelinePlan, carried: JobFlags) -> list[Node]:
     writer = _Jobs(plan, carried)
     slices: dict[str, list[Job]] = {}
     for job in plan.jobs:
@@ -41,7 +42,7 @@ def job_name(job: Job) -> str:
 
 
 class _Jobs:
-    def __init__(self, plan: Plan, carried: JobFlags) -> None:
+    def __init__(self, plan: PipelinePlan, carried: JobFlags) -> None:
         self.plan = plan
         self.own = plan.settings.pipeline
         self.carried = carried

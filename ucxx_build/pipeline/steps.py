@@ -7,8 +7,9 @@ from ucxx_build.base.masking import SECRET_NAME
 from ucxx_build.packages.manifest import NAME as MANIFEST
 from ucxx_build.pipeline import agents
 from ucxx_build.pipeline.job_flags import SELF_PATH, UCXX_PATH, JobFlags
+from ucxx_build.pipeline.model import PipelinePlan
 from ucxx_build.pipeline.text import Node, literal, script, word
-from ucxx_build.plan.model import Job, Plan
+from ucxx_build.plan.model import Job
 from ucxx_build.settings.pipeline import PipelineSettings
 
 # The agent makes these folders, and sees them from outside a container too.
@@ -50,7 +51,7 @@ def download(producer: Job) -> Node:
     }
 
 
-def call(plan: Plan, job: Job, carried: JobFlags, *, own_container: bool = False) -> Node:
+def call(plan: PipelinePlan, job: Job, carried: JobFlags, *, own_container: bool = False) -> Node:
     """The job's one command. With `own_container`, the host starts the job's image for it."""
     env = _variables(plan, job, carried)
     parts = [f"ucxx-build {job.phase.name} --no-deps", f"--arch {job.slice.arch}", *carried.flags]
@@ -71,7 +72,7 @@ def call(plan: Plan, job: Job, carried: JobFlags, *, own_container: bool = False
     }
 
 
-def _variables(plan: Plan, job: Job, carried: JobFlags) -> dict[str, str]:
+def _variables(plan: PipelinePlan, job: Job, carried: JobFlags) -> dict[str, str]:
     env = {
         "UCXX_DIR": f"{WORK}/{UCXX_PATH}",
         "RAPIDS_CUDA_VERSION": job.slice.cuda,
@@ -90,7 +91,7 @@ def _variables(plan: Plan, job: Job, carried: JobFlags) -> dict[str, str]:
     return env | secrets
 
 
-def _docker_run(plan: Plan, job: Job, env: dict[str, str]) -> list[str]:
+def _docker_run(plan: PipelinePlan, job: Job, env: dict[str, str]) -> list[str]:
     passed = dict.fromkeys(["TF_BUILD", "AGENT_TEMPDIRECTORY", *env, *plan.settings.pass_env])
     options = shlex.split(agents.options(plan.settings.pipeline, job))
     return [

@@ -8,6 +8,7 @@ from ucxx_build.base import console, files
 from ucxx_build.base.errors import Failure, UsageError, refuse
 from ucxx_build.pipeline.check import problems_in
 from ucxx_build.pipeline.job_flags import job_flags
+from ucxx_build.pipeline.model import PipelinePlan
 from ucxx_build.pipeline.stages import stages_of
 from ucxx_build.pipeline.text import dump
 from ucxx_build.plan.planner import make_plan
@@ -26,8 +27,8 @@ HEADER = """\
 def generate(settings: Settings, ucx_prefix: str | None) -> str:
     own = settings.pipeline
     carried = job_flags(settings, ucx_prefix)
-    plan = make_plan(_without_local_files(settings), phase_names(tests=own.tests))
-    stages = stages_of(plan, carried)
+    plan = make_plan(_without_local_files(settings), phase_names(settings.phases, tests=own.tests))
+    stages = stages_of(PipelinePlan(**vars(plan), settings=settings), carried)
     refuse(f"pipeline: {problem}" for problem in problems_in(stages, own.depends_on))
     for note in plan.notes:
         console.say(note, 2)

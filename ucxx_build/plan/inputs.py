@@ -6,12 +6,14 @@ import re
 from pathlib import Path
 
 from ucxx_build.base.errors import UsageError
+from ucxx_build.base.files import holds
 from ucxx_build.packages import manifest as manifests
 from ucxx_build.packages.check import Expectation
 from ucxx_build.packages.read import SUFFIXES, Package, Unreadable, name_in_file_name, read_package
-from ucxx_build.plan.model import Slice, Supplied, expectation
-from ucxx_build.settings.declared import Settings
+from ucxx_build.plan.model import Product, Slice, expectation
+from ucxx_build.settings.declared import JobSettings
 from ucxx_build.settings.phases import Phase
+from ucxx_build.settings.tables import AXES
 from ucxx_build.source.checkout import Checkout
 
 # What rattler-build leaves beside its packages, and where it puts those that failed their tests.
@@ -19,7 +21,7 @@ SCRATCH = {".git", "bld", "broken", "build_cache", "src_cache"}
 
 
 class InputFolder:
-    def __init__(self, folder: Path, checkout: Checkout, settings: Settings) -> None:
+    def __init__(self, folder: Path, checkout: Checkout, settings: JobSettings) -> None:
         self.folder = folder
         self.checkout = checkout
         self.settings = settings
@@ -33,25 +35,64 @@ class InputFolder:
             found += [Path(parent, name) for name in sorted(names) if not name.startswith(".")]
         return found
 
-    def find(self, need: Phase, where: Slice, consumer: str) -> Supplied | None:
+    def find(self, need: Phase, where: Slice, consumer: str) -> Product | None:
         """None if nothing here is of that phase. Raises UsageError if what is here is wrong."""
+        if need.output not in SUFFIXES:
+            return self._by_manifest(need, where, consumer)
         expected = expectation(self.checkout, need, where)
         family = _family(expected.names[0])
         offered = [
             path
             for path in self.paths
-            if path.name.endswith(SUFFIXES[need.image])
+            if path.name.endswith(SUFFIXES[need.output])
             and _family(name_in_file_name(path.name)) == family
         ]
         if not offered:
             return None
         try:
             main = self._choose([self._read(path) for path in offered], expected, need, where)
-            return Supplied(need.name, self._with_siblings(main, expected, need))
+            return Product(
+                need.name, self._with_siblings(main, expected, need), _manifest(main, need)
+            )
         except (Unreadable, ValueError) as error:
             raise UsageError(
                 f"{wanted(need, where, consumer)}\n{error}.\n{fix(need, where)}"
             ) from None
+
+    def _by_manifest(self, need: Phase, where: Slice, consumer: str) -> Product | None:
+        """Output that is no package is known by the manifest that came with it."""
+        for path in (path for path in self.paths if path.name == manifests.NAME):
+            try:
+                manifest = manifests.read_manifest(path)
+            except (OSError, ValueError):
+                continue  # Another tool's file of that name.
+            made_for = (manifest.arch, manifest.cuda.split(".")[0], manifest.py)
+            pairs = zip(AXES, made_for, (where.arch, where.cuda_major, where.py), strict=True)
+            if manifest.phase == need.name and all(
+                a == b for axis, a, b in pairs if axis in need.varies
+            ):
+                try:
+                    self._require_same_source(manifest, need, str(path.parent))
+                    for file in (found := manifest.files_in(path.parent)):
+                        if not holds(file.path, file.sha256):
+                            raise ValueError(
+                                f"{file.path} is missing, or differs from its manifest"
+                            )
+                except ValueError as error:
+                    raise UsageError(
+                        f"{wanted(need, where, consumer)}\n{error}.\n{fix(need, where)}"
+                    ) from None
+                return Product(need.name, found, manifest)
+        return None
+
+    def _require_same_source(self, manifest: manifests.Manifest, need: Phase, name: str) -> None:
+        built = (manifest.source.get("commit"), manifest.source["digest"])
+        ours = (self.checkout.commit, self.checkout.digest_for(need))
+        if built != ours:
+            raise ValueError(
+                f"{name} was built from other source: its manifest has commit {built[0]!s:.12}"
+                f" and digest {built[1]:.12}, the checkout {ours[0]:.12} and {ours[1]:.12}"
+            )
 
     def _choose(
         self, offered: list[Package], expected: Expectation, need: Phase, where: Slice
@@ -82,18 +123,10 @@ class InputFolder:
                 for p in self.paths
                 if home in p.parents[:2] and name_in_file_name(p.name) in names
             ]
-            read = [self._read(path) for path in near if path.name.endswith(SUFFIXES[need.image])]
+            read = [self._read(path) for path in near if path.name.endswith(SUFFIXES[need.output])]
             return (main, *(package for package in read if not expected.mismatch(package)))
 
-        if manifest.source["digest"] != self.checkout.digest_for(need) or (
-            manifest.source.get("commit") != self.checkout.commit
-        ):
-            raise ValueError(
-                f"{main.path.name} was built from other source: its manifest has commit"
-                f" {manifest.source.get('commit')!s:.12} and digest"
-                f" {manifest.source['digest']:.12},"
-                f" the checkout {self.checkout.commit:.12} and {self.checkout.digest_for(need):.12}"
-            )
+        self._require_same_source(manifest, need, main.path.name)
         if manifest.ucx_prefix and not self.settings.ucx_prefix:
             raise ValueError(f"{main.path.name} was built with --ucx-prefix, and this job has none")
         if main.relative not in manifest.files:
@@ -106,8 +139,10 @@ class InputFolder:
 
 
 def wanted(need: Phase, where: Slice, consumer: str) -> str:
-    kind = "wheel" if need.image == "wheel" else "conda package"
-    name = _family(need.packages[0].format(cuda=where.cuda_major))
+    if not need.packages:
+        return f"{consumer} needs the output of {need.name}."
+    kind = "wheel" if need.output == "wheel" else "conda package"
+    name = _family(need.packages[0].format(arch=where.arch, cuda=where.cuda_major))
     return (
         f"{consumer} needs exactly one {name} {kind} for {where.arch} and CUDA {where.cuda_major}."
     )

@@ -12,8 +12,8 @@ from ucxx_build.packages.check import python_minor
 from ucxx_build.plan.model import Slice, job_id
 from ucxx_build.plan.releases import Release, numbers
 from ucxx_build.settings.declared import Settings
-from ucxx_build.settings.phases import Phase
-from ucxx_build.settings.tables import AXES, PhaseSettings
+from ucxx_build.settings.phases import Phase, PhaseSettings
+from ucxx_build.settings.tables import AXES
 
 PR_ARCHES = ("x86_64", "aarch64")
 PR_GPU_PYTHONS = ("3.12", "3.13")
@@ -36,6 +36,8 @@ class Matrix:
         arches, cudas, pythons = (self._axis(phase, axis) for axis in AXES)
         if "arch" not in varies:
             arches = ("x86_64",) if "x86_64" in arches else arches[:1]
+        if "cuda" not in varies:
+            cudas = cudas[:1]
         if "py" not in varies:
             pythons = pythons[:1]
         if math.prod(map(len, (arches, cudas, pythons))) > JOBS:
@@ -64,11 +66,11 @@ class Matrix:
             self._by_place[need.name] = defaultdict(list)
             for one in self.slices(need):
                 arch = one.arch if "arch" in need.varies else ""
-                for cuda in (one.cuda, one.cuda_major):
+                for cuda in (one.cuda, one.cuda_major) if "cuda" in need.varies else ("",):
                     self._by_place[need.name][arch, cuda].append(one)
         places = self._by_place[need.name]
         arch = where.arch if "arch" in need.varies else ""
-        fitting = places[arch, where.cuda] or places[arch, where.cuda_major]
+        fitting = places[arch, where.cuda] or places[arch, where.cuda_major] or places[arch, ""]
         if "py" in need.varies:
             fitting = [s for s in fitting if python_minor(s.py) <= python_minor(where.py)]
         if not fitting:

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ucxx_build.packages.check import Expectation
+from ucxx_build.packages.manifest import Manifest
 from ucxx_build.packages.read import PackageFile
 from ucxx_build.plan.releases import Release
-from ucxx_build.settings.declared import Settings
 from ucxx_build.settings.phases import Phase
+from ucxx_build.settings.tables import AXES
 from ucxx_build.source.checkout import Checkout
 
 
@@ -23,13 +24,21 @@ class Slice:
     def cuda_major(self) -> str:
         return self.cuda.split(".")[0]
 
+    def varied(self, phase: Phase) -> tuple[str, ...]:
+        """The values that the phase depends on."""
+        return tuple(getattr(self, axis) for axis in AXES if axis in phase.varies)
+
 
 @dataclass(frozen=True)
-class Supplied:
-    """Checked packages of an earlier phase that the caller brought along."""
+class Product:
+    """The checked output of a job: of this run, from the cache, or brought along by the caller."""
 
     phase: str
     files: tuple[PackageFile, ...]
+    manifest: Manifest | None = None
+
+
+Inputs = Mapping[str, Product]  # By the phase that made them.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +46,7 @@ class Job:
     phase: Phase
     slice: Slice
     needs: tuple[str, ...]  # Ids of jobs in the same plan.
-    supplied: tuple[Supplied, ...]
+    supplied: tuple[Product, ...]
     asked_for: bool  # False: it is here because another job needs it.
     timeout: int
     env: Mapping[str, str]
@@ -54,7 +63,6 @@ class Job:
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    settings: Settings
     checkout: Checkout
     phases: Mapping[str, Phase]  # As this checkout has them.
     release: Release
@@ -70,7 +78,7 @@ def job_id(phase: Phase, where: Slice) -> str:
 def expectation(checkout: Checkout, phase: Phase, where: Slice) -> Expectation:
     """What the packages of `phase` must be to serve `where`."""
     return Expectation(
-        names=tuple(name.format(cuda=where.cuda_major) for name in phase.packages),
+        names=tuple(name.format(arch=where.arch, cuda=where.cuda_major) for name in phase.packages),
         versions=(checkout.version, f"{checkout.version}.post{checkout.stamp}"),
         arch=where.arch,
         cuda=where.cuda_major,

@@ -1,6 +1,5 @@
 """From settings and a checkout to the jobs that must run."""
 
-import dataclasses
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
@@ -8,29 +7,29 @@ from ucxx_build.base.errors import UsageError, refuse, suggest
 from ucxx_build.base.limits import JOBS
 from ucxx_build.plan import inputs, sampling
 from ucxx_build.plan.matrix import Matrix, too_many_jobs
-from ucxx_build.plan.model import Job, Plan, Slice, Supplied, job_id
+from ucxx_build.plan.model import Job, Plan, Product, Slice, job_id
 from ucxx_build.plan.paths import check_folders
+from ucxx_build.plan.phases import phases_in
 from ucxx_build.plan.releases import release_of
 from ucxx_build.settings.declared import Settings
-from ucxx_build.settings.phases import Phase, all_phases
-from ucxx_build.settings.tables import AXES, PhaseSettings
+from ucxx_build.settings.phases import Phase, PhaseSettings, all_phases, phases_with
+from ucxx_build.settings.tables import AXES
 from ucxx_build.source.checkout import Checkout, open_checkout
-from ucxx_build.source.scripts import NO_GPU_MARK
 
 Target = tuple[Phase, Slice]
 
 
-def make_plan(settings: Settings, names: Sequence[str]) -> Plan:
-    """The jobs of the named phases, with what they need.
+def make_plan(settings: Settings, names: Sequence[str], *, by_name: bool = False) -> Plan:
+    """The jobs of the named phases, with what they need: `by_name`, even what is not enabled.
 
     A phase that cannot run is left out with its reason; if nothing remains, that is an error.
     """
     check_folders(settings)
-    return plan_checkout(settings, open_checkout(settings), names)
+    return _Planner(settings, open_checkout(settings), by_name).plan(names)
 
 
 def plan_checkout(settings: Settings, checkout: Checkout, names: Sequence[str]) -> Plan:
-    return _Planner(settings, checkout).plan(names)
+    return _Planner(settings, checkout, by_name=False).plan(names)
 
 
 def matches(job: str, pattern: str) -> bool:
@@ -41,10 +40,12 @@ def matches(job: str, pattern: str) -> bool:
 
 
 class _Planner:
-    def __init__(self, settings: Settings, checkout: Checkout) -> None:
+    def __init__(self, settings: Settings, checkout: Checkout, by_name: bool) -> None:
+        self.by_name = by_name
         self.settings = settings
         self.checkout = checkout
-        self.phases = _phases_of(checkout)
+        self.defined = phases_with(settings.phases)
+        self.phases = phases_in(checkout, self.defined)
         self.release, guessed = release_of(checkout, settings)
         self.matrix = Matrix(settings, self.release)
         self.left_out: dict[str, str] = {}
@@ -58,14 +59,16 @@ class _Planner:
     def plan(self, names: Sequence[str]) -> Plan:
         self.targets = self._select(self._candidates(names))
         if not self.targets:
-            raise UsageError("\n".join(f"{what}: {why}" for what, why in self.left_out.items()))
+            raise UsageError(
+                "\n".join(f"{what}: {why}" for what, why in self.left_out.items())
+                or "No such phase is enabled.\nSee `enabled` under [phases] in the settings."
+            )
         for phase, where in self.targets.values():
             self._add(phase, where)
         refuse(self.problems)
         self._check_inputs_are_used()
         order = list(self.phases)
         return Plan(
-            settings=self.settings,
             checkout=self.checkout,
             phases=self.phases,
             release=self.release,
@@ -79,9 +82,16 @@ class _Planner:
         return inputs.InputFolder(folder, self.checkout, self.settings) if folder else None
 
     def _candidates(self, names: Sequence[str]) -> dict[str, Target]:
+        asked = {pattern.partition(":")[0] for pattern in self.settings.only}
+        names = [*names, *(n for n in asked if n in self.defined and not self.defined[n].enabled)]
         for name in names:
+            if name not in self.phases and name not in all_phases():
+                raise UsageError(
+                    f"phases.{name}.script: the checkout has no {self.defined[name].script}.\n"
+                    "Give its path from the top of the checkout, and let git see it."
+                )
             if name not in self.phases:
-                lacking = all_phases()[name]
+                lacking = self.defined[name]
                 instead = self.phases.get(lacking.else_built_by)
                 self.left_out[name] = f"this checkout has no {lacking.script}." + (
                     f" Its {instead.name} builds those packages." if instead else ""
@@ -120,7 +130,10 @@ class _Planner:
         for job, (phase, where) in found.items():
             if only and not any(matches(job, pattern) for pattern in only):
                 continue
-            if phase.needs_gpu and not where.gpu:
+            off = [need for need in phase.needs if not self.defined[need].enabled]
+            if off and not self.by_name and not self.inputs:
+                self.left_out[job] = f"it needs {off[0]}, which is not enabled."
+            elif phase.needs_gpu and not where.gpu:
                 self.left_out[job] = "this suite needs a GPU. Give --gpu on a machine with one."
             else:
                 selected[job] = (phase, where)
@@ -137,7 +150,7 @@ class _Planner:
             except UsageError as error:
                 self.problems.append(str(error))
                 continue
-            if isinstance(source, Supplied):
+            if isinstance(source, Product):
                 supplied.append(source)
             else:
                 needs.append(source)
@@ -157,20 +170,20 @@ class _Planner:
         )
         return this
 
-    def _source_of(self, name: str, phase: Phase, where: Slice) -> str | Supplied:
+    def _source_of(self, name: str, phase: Phase, where: Slice) -> str | Product:
         """The job that builds what `phase` needs, or the packages that were supplied instead."""
         this = job_id(phase, where)
         if name not in self.phases:
-            raise UsageError(f"{this} needs {name}, but there is no {all_phases()[name].script}.")
+            raise UsageError(f"{this} needs {name}, but there is no {self.defined[name].script}.")
         need = self.phases[name]
         made_at = self.matrix.producer(need, phase, where)
         if job_id(need, made_at) not in self.targets:
-            for place in (self.inputs, self.staged if need.image == "conda" else None):
+            for place in (self.inputs, self.staged if need.output == "conda" else None):
                 found = place.find(need, where, this) if place else None
                 if found:
                     return found
             if self.settings.no_deps:
-                place = self.inputs or (self.staged if need.image == "conda" else None)
+                place = self.inputs or (self.staged if need.output == "conda" else None)
                 raise UsageError(
                     f"{inputs.wanted(need, where, this)}\n"
                     + (f"{place.folder} holds none" if place else "None was supplied")
@@ -192,27 +205,3 @@ class _Planner:
                 )
         if self.settings.origins.get("inputs") == "flag":
             self.notes.append(f"No job takes anything from {folder}.")
-
-
-def _phases_of(checkout: Checkout) -> dict[str, Phase]:
-    """The phases that have a script here. Where one lacks it, another may do its work."""
-    phases = {n: p for n, p in all_phases().items() if p.script in checkout.files}
-    for lacking in all_phases().values():
-        if lacking.name in phases or lacking.else_built_by not in phases:
-            continue
-        host = phases[lacking.else_built_by]
-        phases[host.name] = dataclasses.replace(
-            host,
-            packages=host.packages + lacking.packages,
-            downloads=host.downloads + lacking.downloads,
-            varies=tuple(axis for axis in AXES if axis in host.varies + lacking.varies),
-            hidden=tuple(path for path in host.hidden if path in lacking.hidden),
-            typical_seconds=host.typical_seconds + lacking.typical_seconds,
-        )
-        for name, phase in phases.items():
-            needs = (host.name if need == lacking.name else need for need in phase.needs)
-            phases[name] = dataclasses.replace(phase, needs=tuple(dict.fromkeys(needs)))
-    for name, phase in phases.items():
-        if phase.needs_gpu and NO_GPU_MARK in checkout.files[phase.script].text():
-            phases[name] = dataclasses.replace(phase, needs_gpu=False)
-    return phases

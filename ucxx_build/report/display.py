@@ -8,8 +8,9 @@ from typing import Self
 from ucxx_build.base import console
 from ucxx_build.base.ci import Service, current_service
 from ucxx_build.base.masking import defuse
-from ucxx_build.plan.model import Job, Plan
+from ucxx_build.plan.model import Job
 from ucxx_build.run.results import Result
+from ucxx_build.settings.declared import RunSettings
 
 
 class Display:
@@ -84,10 +85,10 @@ class Folded(Display):
             self._open = title is not None
 
 
-def open_display(plan: Plan, to_run: Sequence[Job]) -> Display:
+def open_display(to_run: Sequence[Job], settings: RunSettings) -> Display:
     if service := current_service():
         in_a_row = all(one.id in later.needs for one, later in pairwise(to_run))
-        return Folded(service, one_at_a_time=in_a_row or plan.settings.jobs == 1)
+        return Folded(service, one_at_a_time=in_a_row or settings.jobs == 1)
     if console.is_terminal() and to_run:
         from ucxx_build.report.live import LiveTable  # rich takes 60 ms to import.
 

@@ -17,6 +17,7 @@ from ucxx_build.cache.forecast import Decision
 from ucxx_build.plan.model import Plan
 from ucxx_build.report import documents, junit
 from ucxx_build.run.results import Result
+from ucxx_build.settings.declared import OutputSettings
 
 COLOURS = {
     "built": "green",
@@ -66,7 +67,12 @@ def draw_plan(plan: Plan, decisions: Mapping[str, Decision]) -> None:
 
 
 def conclude(
-    plan: Plan, runner: str, results: Sequence[Result], report: Path | None, logs: Path
+    plan: Plan,
+    settings: OutputSettings,
+    runner: str,
+    results: Sequence[Result],
+    report: Path | None,
+    logs: Path,
 ) -> None:
     """The screen first: it must tell of a full disk that the files cannot be written to."""
     say("\n" + _closing_table(results))
@@ -82,13 +88,13 @@ def conclude(
     if service := current_service():
         _tell_service(service, plan, results, logs)
     document = documents.report_document(plan, runner, results)
-    if plan.settings.json:
+    if settings.json:
         console.emit_json(document)
     if report:
         files.write_json(report, mask_all(document))
     tested = any(result.job.phase.is_test for result in results)
     beside = (report.parent if report else logs) / "junit.xml" if tested else None
-    if path := plan.settings.junit or beside:
+    if path := settings.junit or beside:
         files.write_atomic(path, junit.junit_xml(results, plan.left_out))
 
 
@@ -139,7 +145,8 @@ def _status(result: Result) -> str:
 
 def _products(result: Result) -> list[str]:
     if not result.job.phase.is_test:
-        return [file.path.name for file in result.files]
+        names = [file.path.name for file in result.files]
+        return [f"{len(names)} files"] if result.job.phase.output == "folder" and names else names
     counts = junit.count(result.suites)
     parts = [f"{number} {outcome}" for outcome, number in counts.items() if number]
     return [", ".join(parts + [f"UCX {result.ucx_version}"] * bool(result.ucx_version))]

@@ -5,29 +5,31 @@ import dataclasses
 import shutil
 import threading
 import time
-from collections.abc import Callable
+import traceback
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ucxx_build.base import files
 from ucxx_build.base.errors import Failure, describe_os_error
+from ucxx_build.base.masking import mask
 from ucxx_build.cache.forecast import CacheLookup, Decision
-from ucxx_build.cache.keys import Inputs
 from ucxx_build.packages.manifest import Manifest
 from ucxx_build.packages.read import PackageFile
-from ucxx_build.plan.model import Job, Plan, expectation
+from ucxx_build.plan.model import Inputs, Job, Plan, Product
 from ucxx_build.run import collect
-from ucxx_build.run.collect import WrongResult
 from ucxx_build.run.log import JobLog
+from ucxx_build.run.outputs import OUTPUTS, WrongResult
 from ucxx_build.run.places import Places
 from ucxx_build.run.publish import publish
 from ucxx_build.run.reporter import Reporter
-from ucxx_build.run.reproduce import reproduce
 from ucxx_build.run.results import Result
 from ucxx_build.run.runners.interface import Cancelled, Host, HostLost, Outcome, Runner, Slot
-from ucxx_build.run.workspace import Workspaces, kept_folder, lane_for
-from ucxx_build.spec import ucx_prefix
+from ucxx_build.run.workspace import Workspaces
+from ucxx_build.settings.declared import RunSettings
 from ucxx_build.spec.environment import Environment
+from ucxx_build.spec.job import JobSpec
 
 TIMED_OUT = 124
 
@@ -37,11 +39,13 @@ class Run:
     """What the jobs of one run have in common."""
 
     plan: Plan
+    settings: RunSettings
     runner: Runner
     places: Places
     lookup: CacheLookup
     workspaces: Workspaces
-    display: Reporter
+    reporter: Reporter
+    reproduce: Callable[[Job, Environment], str]
 
 
 def restore(run: Run, job: Job, decision: Decision) -> Result | None:
@@ -49,9 +53,9 @@ def restore(run: Run, job: Job, decision: Decision) -> Result | None:
     if not decision.hit:
         return None
     started = time.monotonic()
-    manifest = dataclasses.replace(decision.hit.manifest, slice=job.slice.name)
+    manifest = dataclasses.replace(decision.hit.manifest, **_outside_the_key(run.plan, job))
     try:
-        published = _publish(run, job, manifest, decision.hit.files)
+        product = _publish(run, job, manifest, decision.hit.files)
     except (files.Changed, FileNotFoundError):
         return None
     log = run.places.log(job)
@@ -67,15 +71,27 @@ def restore(run: Run, job: Job, decision: Decision) -> Result | None:
         reason=decision.reason,
         seconds=time.monotonic() - started,
         log=log,
-        files=published,
+        product=product,
         shims=tuple(manifest.shims),
     )
 
 
-def _publish(
-    run: Run, job: Job, manifest: Manifest, found: tuple[PackageFile, ...]
-) -> tuple[PackageFile, ...]:
-    return publish(run.places.packages(job), manifest, found, is_channel=job.phase.image == "conda")
+def _outside_the_key(plan: Plan, job: Job) -> dict[str, Any]:
+    """The keys of a manifest in which two jobs that were given the same can differ."""
+    checkout, where = plan.checkout, job.slice
+    return {
+        "slice": where.name,
+        "arch": where.arch,
+        "cuda": where.cuda,
+        "py": where.py,
+        "source": {"commit": checkout.commit, "digest": checkout.digest_for(job.phase)},
+        "patches": dict(checkout.patches),
+    }
+
+
+def _publish(run: Run, job: Job, manifest: Manifest, found: Sequence[PackageFile]) -> Product:
+    published = publish(run.places.packages(job), manifest, found, OUTPUTS[job.phase.output])
+    return Product(job.phase.name, published, manifest)
 
 
 class Execution:
@@ -87,19 +103,18 @@ class Execution:
         self.slot = slot
         self.inputs = inputs
         self.cancel = cancel
-        self.settings = run.plan.settings
-        self.environment: Environment = run.runner.environment(job, slot.host)
-        self.decision = run.lookup.judge(job, self.environment, inputs)
-        self.result = Result(
-            job=job, status="failed", reason=self.decision.reason, log=run.places.log(job)
-        )
+        self.settings = run.settings
+        self.environment = run.runner.environment(job, slot.host)
+        self.result = Result(job=job, status="failed", reason="", log=run.places.log(job))
 
     def finish(self, lost: Callable[[Host], None]) -> Result:
         started = time.monotonic()
         try:
+            self.decision = self.run.lookup.decide(self.job, self.environment, self.inputs)
             if cached := restore(self.run, self.job, self.decision):
                 return cached
-            self.run.display.started(self.job, self.decision.reason)
+            self._update(reason=self.decision.reason)
+            self.run.reporter.started(self.job, self.decision.reason)
             self._attempt_until_settled()
         except Cancelled:
             self._update(status="cancelled", reason="the run was stopped", diagnosis=None)
@@ -107,26 +122,33 @@ class Execution:
             lost(self.slot.host)
             self._fail("engine", str(error))
         except WrongResult as error:
-            self._fail("packages", f"{error}\nNothing was published. The log shows what it did.")
+            self._fail(
+                "packages",
+                f"{self._wrong(error)}\nNothing was published. The log shows what it did.",
+            )
         except Failure as error:
             self._fail("setup", str(error))
         except OSError as error:
             self._fail("disk" if files.is_full(error) else "setup", describe_os_error(error))
+        except Exception as error:
+            with contextlib.suppress(OSError), self.run.places.log(self.job).open("a") as log:
+                log.write(mask(traceback.format_exc()))
+            self._fail("setup", f"ucxx-build itself failed: {error!r}\nReport it, with the log.")
         if self.result.status == "failed":
-            run = self.run
             self._update(
-                reproduce=reproduce(
-                    run.plan, self.job, run.runner.name, self.environment, run.places
-                ),
+                reproduce=self.run.reproduce(self.job, self.environment),
                 excused=self.job.known_failure is not None,
             )
         return dataclasses.replace(self.result, seconds=time.monotonic() - started)
+
+    def _wrong(self, error: WrongResult) -> str:
+        return f"{self.job.phase.script} exited 0, but {error}."
 
     def _update(self, **changes: object) -> None:
         self.result = dataclasses.replace(self.result, **changes)  # type: ignore[arg-type]
 
     def _show(self, lines: bytes) -> None:
-        self.run.display.output(self.job, lines)
+        self.run.reporter.output(self.job, lines)
 
     def _fail(self, kind: str, message: str) -> None:
         from ucxx_build.diagnosis.explain import Diagnosis
@@ -159,35 +181,33 @@ class Execution:
     def _attempt(self, log: JobLog) -> None:
         run, job = self.run, self.job
         self._update(attempts=self.result.attempts + 1, diagnosis=None, code=0)
-        with lane_for(run.plan, job, run.runner.name) as lane:
+        with run.workspaces.lane(job) as lane:
             try:
                 paths = run.runner.enter(job, lane)
-                run.workspaces.fill(job, lane, paths, self.inputs)
-                spec = run.workspaces.describe(job, lane, paths, self.slot)
-                run.display.step(job, f"Run {job.phase.script}")
+                spec = run.lookup.describer.describe(job, self.inputs, paths, self.slot.cores)
+                run.workspaces.fill(job, spec, lane)
+                launch = run.workspaces.launch(job, spec, lane, paths, self.slot)
+                run.reporter.step(job, f"Run {job.phase.script}")
                 log.note(
                     f"running {job.phase.script} on {self.slot.host.name}, cores: {self.slot.cores}"
                 )
                 started = time.monotonic()
-                outcome = run.runner.execute(spec, self.slot.host, log.write, self.cancel)
+                outcome = run.runner.execute(launch, self.slot.host, log.write, self.cancel)
                 log.flush()
                 state = collect.read_state(lane / "job/state")
                 self._update(script_seconds=time.monotonic() - started, **dataclasses.asdict(state))
                 if outcome.code or outcome.timed_out:
                     self._explain(outcome, log)
-                elif job.phase.is_test:
-                    self._accept_tests(lane / "job", log)
                 else:
-                    run.display.step(job, "Check and publish the packages")
-                    self._accept_packages(lane / "job", log)
+                    self._accept(lane / "job", spec, log)
             except WrongResult as error:
-                log.note(str(error))
+                log.note(self._wrong(error))
                 raise
             finally:
                 self._leave(lane / "job")
 
     def _leave(self, folder: Path) -> None:
-        kept = kept_folder(self.run.plan, self.job, self.run.runner.name)
+        kept = self.run.workspaces.kept(self.job)
         with contextlib.suppress(OSError):  # The lane's next job tries again, and reports it.
             files.remove_tree(kept)
             if self.settings.keep_failed and not self.result.ok and not self.cancel.is_set():
@@ -208,60 +228,55 @@ class Execution:
         )
         self._update(code=code, diagnosis=diagnosis)
 
-    def _accept_tests(self, folder: Path, log: JobLog) -> None:
-        if prefix := self.settings.ucx_prefix:
-            if doubt := ucx_prefix.wrong_library(
-                prefix, collect.lines(folder / "state/ucx-loaded")
-            ):
-                raise WrongResult(f"{self.job.phase.script} exited 0, but {doubt}.")
-            self._update(ucx_version=ucx_prefix.version(prefix))
-            log.note(
-                f"every UCX library that was loaded is from {prefix} ({self.result.ucx_version})"
-            )
-        self._update(status="passed")
-
-    def _accept_packages(self, folder: Path, log: JobLog) -> None:
+    def _accept(self, folder: Path, spec: JobSpec, log: JobLog) -> None:
         run, job = self.run, self.job
-        expected = expectation(run.plan.checkout, job.phase, job.slice)
-        packages, warnings = collect.checked_packages(
-            folder / "out", job.phase, expected, self.inputs
-        )
-        compiled = "arch" in job.phase.varies and not job.phase.needs
-        if self.settings.ucx_prefix and compiled and "ucx-prefix" not in self.result.shims:
-            raise WrongResult(f"{job.phase.script} exited 0, but never looked for --ucx-prefix.")
-        for package in packages:
-            log.note(f"checked {package.relative}")
-        manifest = self._manifest(tuple(packages))
-        published = _publish(run, job, manifest, tuple(packages))
-        try:
-            run.lookup.cache.store(self.decision.key.digest, manifest, published, log.path)
-        except OSError as error:
-            warnings.append(f"the result was not cached: {describe_os_error(error)}")
-        run.lookup.history.remember(job, self.decision.key)
-        self._update(status="built", files=published, warnings=(*self.result.warnings, *warnings))
+        if not job.phase.is_test:
+            run.reporter.step(job, "Check and publish the packages")
+        checked = OUTPUTS[job.phase.output].check(folder, run.plan, job, spec)
+        self._update(warnings=(*self.result.warnings, *checked.warnings))
+        if job.phase.is_test:
+            if spec.ucx:
+                log.note(f"every UCX library that was loaded is the given one ({spec.ucx.version})")
+            self._update(status="passed", ucx_version=spec.ucx and spec.ucx.version)
+            return
+        compiled = job.phase.packages and "arch" in job.phase.varies and not job.phase.needs
+        if spec.ucx and compiled and "ucx-prefix" not in self.result.shims:
+            raise WrongResult("never looked for --ucx-prefix")
+        for file in checked.files:
+            log.note(f"checked {file.relative}")
+        manifest = self._manifest(spec, checked.files)
+        product = _publish(run, job, manifest, checked.files)
+        if why_not := self._store(spec, manifest, product, log.path):
+            self._update(warnings=(*self.result.warnings, f"the result was not cached: {why_not}"))
+        self._update(status="built", product=product)
 
-    def _manifest(self, packages: tuple[PackageFile, ...]) -> Manifest:
-        checkout, where, key = self.run.plan.checkout, self.job.slice, self.decision.key
-        prefix = self.settings.ucx_prefix
-        ucx = (
-            {"version": ucx_prefix.version(prefix), "digest": ucx_prefix.digest(prefix)}
-            if prefix
-            else None
-        )
+    def _store(self, spec: JobSpec, manifest: Manifest, product: Product, log: Path) -> str | None:
+        """Returns the reason if it does not."""
+        lookup = self.run.lookup
+        try:
+            for offered in spec.mounts:
+                if not offered.unchanged():
+                    return f"{offered.mount.source} changed during the run."
+            if not self.environment.unchanged():
+                return "the tools changed during the run."
+            lookup.cache.store(self.decision.key.digest, manifest, product.files, log)
+        except OSError as error:
+            return describe_os_error(error)
+        lookup.history.remember(self.job, self.decision.key)
+        return None
+
+    def _manifest(self, spec: JobSpec, made: Sequence[PackageFile]) -> Manifest:
         return Manifest(
             phase=self.job.phase.name,
-            slice=where.name,
-            arch=where.arch,
-            cuda=where.cuda,
-            py=where.py,
-            version=checkout.version,
-            source={"commit": checkout.commit, "digest": key.source_digest},
+            version=self.run.plan.checkout.version,
             runner=self.run.runner.name,
             image=dict(self.environment.described),
             shims=list(self.result.shims),
-            patches=dict(checkout.patches),
-            inputs=dict(key.inputs),
-            ucx_prefix=ucx,
-            not_for_release=prefix is not None,
-            files={package.relative: package.sha256 for package in packages},
+            inputs=dict(self.decision.key.inputs),
+            ucx_prefix={"version": spec.ucx.version, "digest": spec.ucx.digest}
+            if spec.ucx
+            else None,
+            not_for_release=spec.ucx is not None,
+            files={file.relative: file.sha256 for file in made},
+            **_outside_the_key(self.run.plan, self.job),
         )

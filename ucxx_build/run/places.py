@@ -11,7 +11,7 @@ from ucxx_build.base.errors import UsageError
 from ucxx_build.cache.folder import ours
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.run.publish import check_destination
-from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.declared import OutputSettings
 from ucxx_build.settings.folders import can_create
 
 
@@ -35,9 +35,8 @@ class Places:
         return None if self.direct else self.output / "report.json"
 
 
-def choose_places(plan: Plan, *, phase_task: bool) -> Places:
+def choose_places(plan: Plan, settings: OutputSettings, *, phase_task: bool) -> Places:
     """Raises UsageError if a job could not publish. Makes nothing."""
-    settings = plan.settings
     direct = settings.phase_output if settings.origins.get("output") != "flag" else None
     asked = [job for job in plan.jobs if job.asked_for]
     scratch = _new_scratch(settings)
@@ -65,13 +64,13 @@ def choose_places(plan: Plan, *, phase_task: bool) -> Places:
     return places
 
 
-def places_aside(settings: Settings) -> Places:
+def places_aside(settings: OutputSettings) -> Places:
     """Places that vanish with the run, but for the logs."""
     scratch = _new_scratch(settings)
     return Places(scratch, True, settings.log_dir or settings.cache_dir / "logs/shell", scratch)
 
 
-def _new_scratch(settings: Settings) -> Path:
+def _new_scratch(settings: OutputSettings) -> Path:
     return settings.work_root / "runs" / os.urandom(6).hex()
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from ucxx_build.base import files
 from ucxx_build.base.errors import UsageError
-from ucxx_build.packages import channel
 from ucxx_build.packages.manifest import INSIDE, NAME, Manifest, read_manifest, staged_name
 from ucxx_build.packages.read import PackageFile
+from ucxx_build.run.outputs import Output
 from ucxx_build.settings.folders import can_create
 
 # Lists the files being moved in, so that the next run can clear up after a kill.
@@ -30,7 +30,7 @@ def check_destination(folder: Path) -> None:
 
 
 def publish(
-    folder: Path, manifest: Manifest, found: Sequence[PackageFile], *, is_channel: bool
+    folder: Path, manifest: Manifest, found: Sequence[PackageFile], kind: Output
 ) -> tuple[PackageFile, ...]:
     """Each file appears whole, the manifest last. Only files of an earlier manifest are removed."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -39,7 +39,7 @@ def publish(
         previous = read_manifest(folder / NAME)
     missing = [file for file in found if not files.holds(folder / file.relative, file.sha256)]
     journal = files.read_json_or_empty(folder / JOURNAL)
-    indexed = not is_channel or channel.has_index(folder, manifest.arch)
+    indexed = kind.is_indexed(folder, manifest.arch)
     files.sweep_partials(folder)
     if previous == manifest and indexed and not missing and not journal:
         return manifest.files_in(folder)
@@ -57,7 +57,7 @@ def publish(
             (folder / NAME).replace(folder / staged_name(previous.phase))
         (folder / NAME).unlink(missing_ok=True)
         for file, partial in ready.items():
-            (folder / file.relative).parent.mkdir(exist_ok=True)
+            (folder / file.relative).parent.mkdir(parents=True, exist_ok=True)
             partial.replace(folder / file.relative)
     finally:
         for partial in ready.values():
@@ -65,8 +65,7 @@ def publish(
     for path, sha256 in ours:
         if path not in manifest.files and files.holds(folder / path, sha256):
             (folder / path).unlink()
-    if is_channel:
-        channel.write_index(folder, manifest.arch)
+    kind.index(folder, manifest.arch)
     files.write_json(folder / NAME, manifest.to_json())
     (folder / JOURNAL).unlink()
     return manifest.files_in(folder)

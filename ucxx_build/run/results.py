@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from ucxx_build.packages.read import PackageFile
-from ucxx_build.plan.model import Job
+from ucxx_build.plan.model import Job, Product
 
 if TYPE_CHECKING:
     from ucxx_build.diagnosis.explain import Diagnosis
@@ -22,7 +22,7 @@ class Result:
     seconds: float = 0.0
     script_seconds: float = 0.0
     log: Path | None = None
-    files: tuple[PackageFile, ...] = ()
+    product: Product | None = None  # As published.
     code: int = 0
     diagnosis: "Diagnosis | None" = None
     reproduce: str | None = None
@@ -33,6 +33,10 @@ class Result:
     warnings: tuple[str, ...] = ()
     ucx_version: str | None = None  # Of --ucx-prefix, where tests proved that they loaded it.
     excused: bool = False  # A known failure, or blocked by nothing else.
+
+    @property
+    def files(self) -> tuple[PackageFile, ...]:
+        return self.product.files if self.product else ()
 
     @property
     def ok(self) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ucxx_build.settings.folders import work_root
 from ucxx_build.settings.options import Named, Repeated, Use, option
+from ucxx_build.settings.phases import PhaseSettings
 from ucxx_build.settings.pipeline import PipelineSettings
 from ucxx_build.settings.tables import (
     CacheSettings,
@@ -17,7 +18,6 @@ from ucxx_build.settings.tables import (
     MatrixSettings,
     Mount,
     Network,
-    PhaseSettings,
     ReleaseSettings,
 )
 from ucxx_build.settings.values import (
@@ -187,7 +187,7 @@ class SliceSettings:
     )
     matrix: MatrixSettings = option(MatrixSettings, "The slices to build.")
     phases: Mapping[str, PhaseSettings] = option(
-        Named(TEXT, PhaseSettings), "Overrides for one phase."
+        Named(TEXT, PhaseSettings), "Overrides for one phase, or with `script` a phase of your own."
     )
     known_failures: tuple[KnownFailure, ...] = option(
         Repeated(KnownFailure),

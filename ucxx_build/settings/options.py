@@ -54,7 +54,7 @@ class Option:
 def option(
     shape: Shape,
     help: str,
-    default: object = None,
+    default: object = MISSING,
     *,
     flag: bool = False,
     variable: str | None = None,
@@ -68,10 +68,9 @@ def option(
         return dataclasses.field(default_factory=dict, metadata=metadata)
     if isinstance(shape, type):
         return dataclasses.field(default_factory=shape, metadata=metadata)
-    if default is None and (isinstance(shape, Repeated) or shape.many):
-        default = ()
-    if default is None and isinstance(shape, ValueType) and shape.switch:
-        default = False
+    if default is MISSING:
+        many = isinstance(shape, Repeated) or shape.many
+        default = () if many else False if isinstance(shape, ValueType) and shape.switch else None
     return dataclasses.field(default=MISSING if required else default, metadata=metadata)
 
 

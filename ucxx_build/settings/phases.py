@@ -1,36 +1,94 @@
-"""The phase definitions in phases/."""
+"""The phases: those in phases/, and those that the settings define or change."""
 
+import dataclasses
 import functools
+import graphlib
+import re
 import tomllib
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
+from ucxx_build.base.errors import UsageError, refuse, suggest
 from ucxx_build.base.resources import data, frozen
+from ucxx_build.settings.options import Named, option, options_of
+from ucxx_build.settings.tables import AXES, MatrixSettings
+from ucxx_build.settings.values import (
+    INSIDE,
+    PHASE,
+    SWITCH,
+    TEXT,
+    VARIABLE,
+    VERBATIM,
+    choice,
+    matching,
+    number,
+    several,
+)
+
+OWN_NAME = r"[a-z][a-z0-9_]{0,39}"
+# The other tasks, and what else the output folder holds.
+RESERVED = (
+    *("bench", "bisect", "build", "check", "clean", "demo", "doctor", "images", "logs"),
+    *("pipeline", "plan", "schema", "shell", "test", "tests", "ucx_pr"),
+)
+_PATTERN = matching(r"([\w.-]|\{arch\}|\{cuda\})+", "a name, with {arch} and {cuda} at most")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Phase:
-    """docs/architecture.md explains each key."""
+class Definition:
+    """What a phase is. The settings can give these keys only to a phase of their own."""
 
+    summary: str = option(TEXT, "The task's help.", "")
+    script: str = option(INSIDE, "What to run, from the top of the checkout.", "")
+    image: str = option(choice("conda", "wheel"), "conda or wheel.", "conda")
+    output: str = option(
+        choice("conda", "wheel", "folder", "tests"),
+        "What it makes: conda, wheel, folder or tests. Default: tests, unless it has packages.",
+        "",
+    )
+    needs: tuple[str, ...] = option(several(PHASE), "Phases whose output it takes.")
+    packages: tuple[str, ...] = option(
+        several(_PATTERN), "What it may publish; the first is required. {cuda} is the major."
+    )
+    varies: tuple[str, ...] = option(several(choice(*AXES)), "What it depends on.", AXES)
+    hidden: tuple[str, ...] = option(
+        several(INSIDE, commas=False),
+        "Files, and folders ending in /, left out of its copy and key.",
+    )
+    downloads: tuple[str, ...] = option(
+        several(_PATTERN), "Names, besides its own, by which later scripts ask for its output."
+    )
+    artifact: str = option(
+        matching(r"[\w.-]+", "the name of an artifact"),
+        "Its Azure artifact, less the slice. Default: ucxx-NAME.",
+        "",
+    )
+    else_built_by: str = option(
+        PHASE, "The phase that makes these packages in a checkout without this script.", ""
+    )
+    needs_gpu: bool = option(
+        SWITCH, "Leave it out on CPU slices, unless its script says `# ucxx-build: needs no GPU`."
+    )
+    cpu_env: Mapping[str, str] = option(Named(VARIABLE, VERBATIM), "Variables on CPU slices.")
+    typical_seconds: int = option(number(1), "Its weight for the scheduler.", 60)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PhaseSettings(Definition, MatrixSettings):
+    enabled: bool | None = option(SWITCH, "false leaves it out of build, test and pipeline.", None)
+    timeout: int | None = option(number(1), "Seconds that this phase may take.")
+    env: Mapping[str, str] = option(Named(VARIABLE, VERBATIM), "Variables for this phase alone.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Phase(Definition):
     name: str
-    summary: str
-    script: str
-    image: str
-    timeout: int
-    typical_seconds: int
-    needs: tuple[str, ...] = ()
-    packages: tuple[str, ...] = ()
-    varies: tuple[str, ...] = ("arch", "cuda", "py")
-    hidden: tuple[str, ...] = ()
-    artifact: str = ""
-    downloads: tuple[str, ...] = ()
-    else_built_by: str = ""
-    needs_gpu: bool = False
-    cpu_env: Mapping[str, str] = field(default_factory=dict)
+    timeout: int = 3600
+    enabled: bool = True
 
     @property
     def is_test(self) -> bool:
-        return not self.packages
+        return self.output == "tests"
 
     def sees(self, path: str) -> bool:
         """An entry of `hidden` that ends in a slash is a folder; any other is one file."""
@@ -39,23 +97,83 @@ class Phase:
 
 @functools.cache
 def all_phases() -> dict[str, Phase]:
-    """Every phase by name: builds before tests, each after what it needs."""
-    found = {}
-    for path in sorted(data("phases").glob("*.toml")):
-        table = tomllib.loads(path.read_text(encoding="utf-8"))
-        found[path.stem] = Phase(name=path.stem, **frozen(table))
+    """The phases that come with ucxx-build."""
+    tables = {p.stem: tomllib.loads(p.read_text("utf-8")) for p in data("phases").glob("*.toml")}
+    return _in_order({name: Phase(name=name, **frozen(table)) for name, table in tables.items()})
 
+
+def phases_with(tables: Mapping[str, PhaseSettings]) -> dict[str, Phase]:
+    """Every phase by name, given [phases] of the settings. Raises UsageError."""
+    found = dict(all_phases())
+    for name, table in tables.items():
+        if name not in found and table.script:
+            found[name] = _own_phase(name, table)
+    refuse(
+        f"phases.{name}{text}" for name in tables for text in _problems(name, tables[name], found)
+    )
+    for name, table in tables.items():
+        if table.enabled is not None:
+            found[name] = dataclasses.replace(found[name], enabled=table.enabled)
+    return _in_order(found)
+
+
+def phase_names(
+    tables: Mapping[str, PhaseSettings] | None = None, *, builds: bool = True, tests: bool = False
+) -> list[str]:
+    """The phases that are enabled."""
+    enabled = (phase for phase in phases_with(tables or {}).values() if phase.enabled)
+    return [phase.name for phase in enabled if (tests if phase.is_test else builds)]
+
+
+def _own_phase(name: str, table: PhaseSettings) -> Phase:
+    keys = {key: getattr(table, key) for key in options_of(Definition)}
+    defaults = {
+        "summary": f"Run {table.script}.",
+        "output": table.image if table.packages else "tests",
+        "artifact": f"ucxx-{name.replace('_', '-')}",
+    }
+    keys |= {key: keys[key] or value for key, value in defaults.items()}
+    return Phase(name=name, **keys)
+
+
+def _problems(name: str, table: PhaseSettings, known: Mapping[str, Phase]) -> Iterator[str]:
+    if name not in known:
+        yield f": unknown phase. {suggest(name, known)} A phase of your own needs a script."
+        return
+    if name in all_phases():
+        for key in options_of(Definition):
+            if getattr(table, key) != getattr(Definition(), key):
+                yield f".{key}: cannot be changed in a phase of ucxx-build's. Define your own."
+        return
+    phase = known[name]
+    if name in RESERVED or not re.fullmatch(OWN_NAME, name):
+        yield ": cannot name a phase. Use lower-case letters, digits and _, and no task's name."
+    for need in filter(None, (*phase.needs, phase.else_built_by)):
+        if need not in known:
+            yield f": {need} is no phase. {suggest(need, known)}"
+        elif known[need].is_test:
+            yield f": {need} makes nothing that it could take. Name a build phase."
+    if bool(phase.packages) != (phase.output in ("conda", "wheel")):
+        yield '.packages: goes with output = "conda" or "wheel". Give both or neither.'
+    if (phase.needs_gpu or phase.cpu_env) and not phase.is_test:
+        yield ': needs_gpu and cpu_env go with output = "tests". Take them out.'
+    if not phase.sees(phase.script):
+        yield ".hidden: hides the script. Take that entry out."
+
+
+def _in_order(phases: Mapping[str, Phase]) -> dict[str, Phase]:
+    """Builds before tests, each after what it needs."""
+    graph = graphlib.TopologicalSorter({name: phase.needs for name, phase in phases.items()})
+    try:
+        graph.prepare()
+    except graphlib.CycleError as error:
+        cycle = " needs ".join(reversed(error.args[1]))
+        raise UsageError(f"phases: {cycle}. Take one of these out of `needs`.") from None
     ordered: dict[str, Phase] = {}
-
-    def add(phase: Phase) -> None:
-        for need in phase.needs:
-            add(found[need])
-        ordered.setdefault(phase.name, phase)
-
-    for phase in sorted(found.values(), key=lambda p: (p.is_test, p.image, -p.typical_seconds)):
-        add(phase)
+    ready: list[Phase] = []
+    while ready := ready + [phases[name] for name in graph.get_ready()]:
+        ready.sort(key=lambda p: (p.is_test, p.image, -p.typical_seconds, p.name))
+        first = ready.pop(0)
+        ordered[first.name] = first
+        graph.done(first.name)
     return ordered
-
-
-def phase_names(*, builds: bool = True, tests: bool = False) -> list[str]:
-    return [p.name for p in all_phases().values() if (tests if p.is_test else builds)]

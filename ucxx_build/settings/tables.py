@@ -1,10 +1,9 @@
 """The tables of the settings file."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ucxx_build.settings.options import Named, option
+from ucxx_build.settings.options import option
 from ucxx_build.settings.values import (
     ARCH,
     CHANNEL,
@@ -15,8 +14,6 @@ from ucxx_build.settings.values import (
     SIZE,
     SWITCH,
     TEXT,
-    VARIABLE,
-    VERBATIM,
     number,
     several,
 )
@@ -29,12 +26,6 @@ class MatrixSettings:
     arch: tuple[str, ...] = option(several(ARCH), "Architectures to build for.")
     cuda: tuple[str, ...] = option(several(CUDA), "CUDA versions to build for.")
     py: tuple[str, ...] = option(several(PYTHON), "Python versions to build for.")
-
-
-@dataclass(frozen=True, kw_only=True)
-class PhaseSettings(MatrixSettings):
-    timeout: int | None = option(number(1), "Seconds that this phase may take.")
-    env: Mapping[str, str] = option(Named(VARIABLE, VERBATIM), "Variables for this phase alone.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -54,6 +54,17 @@ def _path(raw: object, base: Path) -> Path:
     return Path(os.path.abspath(exact if os.path.exists(exact) else stripped))
 
 
+def phase_name(text: str) -> str:
+    return text.replace("-", "_")
+
+
+def _inside(raw: object, _: Path) -> str:
+    text = _text(raw).removeprefix("./")
+    if not text or text.startswith("/") or ".." in text.split("/"):
+        raise ValueError(f"{_text(raw)!r} is not a path from the top of the checkout.")
+    return text
+
+
 def is_url(text: str) -> bool:
     return bool(re.match(r"[a-z][a-z0-9+]*://|[\w.-]+@[\w.-]+:", text))
 
@@ -148,6 +159,8 @@ TEXT = ValueType(_text, {"type": "string"})
 VERBATIM = ValueType(_verbatim, {"type": ["string", "number", "boolean"]})
 SWITCH = ValueType(_switch, {"type": "boolean"}, switch=True)
 PATH = ValueType(_path, {"type": "string"})
+INSIDE = ValueType(_inside, {"type": "string"})
+PHASE = ValueType(lambda raw, _: phase_name(_text(raw)), {"type": "string"})
 PLACE = ValueType(_place, {"type": "string"})
 CHANNEL = ValueType(_channel, {"type": "string"})
 SIZE = ValueType(_size, {"type": ["string", "integer"]})

@@ -1,5 +1,6 @@
 """The facts about a checkout that a plan rests on."""
 
+import functools
 import os
 import re
 import time
@@ -14,6 +15,7 @@ from ucxx_build.settings.phases import Phase, all_phases
 from ucxx_build.settings.values import is_url
 from ucxx_build.source.clones import clone_at
 from ucxx_build.source.git import GitError, git
+from ucxx_build.source.own_files import own_files
 from ucxx_build.source.tree import SourceFile, SourceTree, apply_patch, read_tree
 from ucxx_build.source.version import package_version
 
@@ -32,6 +34,10 @@ class Checkout:
     files: SourceTree  # With the patches applied.
     patches: Mapping[str, str]
     notes: tuple[str, ...]
+
+    @functools.cached_property
+    def names_digest(self) -> str:
+        return digest_value(list(self.files))
 
     def seen_by(self, phase: Phase) -> dict[str, SourceFile]:
         return {name: file for name, file in self.files.items() if phase.sees(name)}
@@ -54,7 +60,7 @@ def open_checkout(settings: SourceSettings) -> Checkout:
 
 
 def _read(root: Path, shown: str, settings: SourceSettings) -> Checkout:
-    scripts = [phase.script for phase in all_phases().values() if not phase.is_test]
+    scripts = [phase.script for phase in all_phases().values() if phase.packages]
     if not any(os.path.isfile(root / script) for script in scripts):
         raise UsageError(f"{shown} is not a UCXX checkout: it has no {scripts[0]}.\n{POINT_AT}")
     if not os.path.exists(root / ".git"):
@@ -66,11 +72,11 @@ def _read(root: Path, shown: str, settings: SourceSettings) -> Checkout:
     except GitError as error:
         raise UsageError(f"git finds no head commit in {shown}: {error}\n{POINT_AT}") from None
 
-    places = (settings.phase_output, settings.inputs, settings.log_dir, settings.junit)
-    ours = [p.resolve() for p in (settings.output_dir, settings.cache_dir, *places) if p]
-    if root in ours[:2] or (settings.phase_output and root == settings.phase_output.resolve()):
+    if root in (
+        p.resolve() for p in (settings.output_dir, settings.cache_dir, settings.phase_output) if p
+    ):
         raise UsageError(f"{root} is the checkout itself.\nName another output and cache folder.")
-    files, notes = read_tree(root, ours)
+    files, notes = read_tree(root, own_files(root, settings))
     for patch in settings.patches:
         files = apply_patch(files, patch)
     version, tag = package_version(root, commit, settings)

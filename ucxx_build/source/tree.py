@@ -4,7 +4,7 @@ import hashlib
 import os
 import stat
 import tempfile
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -30,14 +30,17 @@ class SourceFile:
     def digest(self) -> str:
         return f"{self.mode}:{self.sha256}"
 
+    def read(self) -> bytes:
+        return self.content if isinstance(self.content, bytes) else self.content.read_bytes()
+
     def text(self) -> str:
-        content = self.content if isinstance(self.content, bytes) else self.content.read_bytes()
-        return os.fsdecode(content)
+        """For searching. An edit works on the bytes."""
+        return self.read().decode(errors="replace")
 
     def write(self, target: Path) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         if self.mode == LINK:
-            target.symlink_to(self.text())
+            target.symlink_to(os.fsdecode(self.read()))
             return
         if isinstance(self.content, bytes):
             target.write_bytes(self.content)
@@ -49,16 +52,17 @@ class SourceFile:
 SourceTree = Mapping[str, SourceFile]
 
 
-def read_tree(root: Path, ours: Collection[Path]) -> tuple[dict[str, SourceFile], list[str]]:
+def read_tree(
+    root: Path, is_ours: Callable[[str], bool]
+) -> tuple[dict[str, SourceFile], list[str]]:
     """Tracked files as edited and untracked ones that git does not ignore, with notes.
 
-    `ours` are the tool's own output and cache, which are no source even inside the checkout.
+    What we wrote ourselves is no source, even inside the checkout.
     """
     files: dict[str, SourceFile] = {}
     notes: list[str] = []
     budget = MEMORY_BUDGET
-    skipped = tuple(f"{p.relative_to(root)}/" for p in ours if root in p.parents)
-    for name, indexed in _listing(root, "", skipped, notes):
+    for name, indexed in _listing(root, "", is_ours, notes):
         path = root / name
         try:
             status = path.lstat()
@@ -88,7 +92,7 @@ def read_tree(root: Path, ours: Collection[Path]) -> tuple[dict[str, SourceFile]
 
 
 def _listing(
-    root: Path, prefix: str, skipped: tuple[str, ...], notes: list[str]
+    root: Path, prefix: str, is_ours: Callable[[str], bool], notes: list[str]
 ) -> Iterator[tuple[str, str | None]]:
     """Each path, with its mode in the index if it is tracked."""
     listed = git(root / prefix, "ls-files", "-z", "-t", "--stage", "-co", "--exclude-standard")
@@ -105,12 +109,12 @@ def _listing(
                 f"{root} is a sparse checkout that lacks {name}.\n"
                 "Run `git sparse-checkout disable` there."
             )
-        if mode is None and f"{name}/".startswith(skipped):
+        if mode is None and is_ours(name):
             continue
         if mode != SUBMODULE and not entry.endswith("/"):
             yield name, mode
         elif (root / name / ".git").exists():
-            yield from _listing(root, f"{name}/", skipped, notes)
+            yield from _listing(root, f"{name}/", is_ours, notes)
         else:
             notes.append(f"The submodule {name} is empty: `git submodule update --init` fills it.")
 

@@ -1,16 +1,18 @@
 """The changes made to a job's private copy, never to the user's checkout."""
 
+import codecs
 import json
 import re
 from collections.abc import Callable, Mapping
 from pathlib import PurePosixPath
 
-from ucxx_build.settings.declared import Settings
+from ucxx_build.base.masking import to_bytes
+from ucxx_build.settings.tables import Network
 from ucxx_build.source.tree import LINK, PLAIN, SourceFile, SourceTree
 
 HEADER = "python/ucxx/ucxx/examples/python_future_task.h"
 DEPENDENCIES = "dependencies.yaml"
-CHANNEL_LIST = re.compile(r"(?m)^channels:[^\n]*\n((?:[ \t]*[-#][^\n]*\n)*)")
+CHANNEL_LIST = re.compile(rb"(?m)^channels:[^\n]*\n((?:[ \t]*[-#][^\n]*\n)*)")
 _INCLUDES_UNISTD = re.compile(r"(?m)^[ \t]*#[ \t]*include[ \t]*<unistd\.h>")
 
 
@@ -21,53 +23,53 @@ class Copy:
         self.files = dict(files)
         self.acted: list[str] = []
 
-    def edit(self, shim: str, name: str, change: Callable[[str], str]) -> None:
+    def edit(self, shim: str, name: str, change: Callable[[bytes], bytes]) -> None:
         file = self.files.get(name)
-        if file and file.mode != LINK and (text := change(file.text())) != file.text():
-            self.files[name] = SourceFile.of(file.mode, text.encode(errors="surrogateescape"))
+        if file and file.mode != LINK and (content := change(file.read())) != file.read():
+            self.files[name] = SourceFile.of(file.mode, content)
             self.acted.append(shim)
 
     def add_unistd(self) -> None:
         """The header calls ::usleep, which gcc 14's headers no longer bring along."""
 
-        def add(text: str) -> str:
-            if includes_unistd(text):
-                return text
+        def add(old: bytes) -> bytes:
             # After the pragma, and in place of an empty line, so that line numbers hold.
-            after = re.sub(
-                r"(?m)^(#pragma once\r?\n)(\r?\n)?", r"\1#include <unistd.h>\n", text, count=1
-            )
-            return (
-                after if includes_unistd(after) else "#include <unistd.h>\n" + text.lstrip("\ufeff")
-            )
+            include = b"#include <unistd.h>\n"
+            after = re.sub(rb"(?m)^(#pragma once\r?\n)(\r?\n)?", rb"\1" + include, old, count=1)
+            choices = (old, after, include + old.removeprefix(codecs.BOM_UTF8))
+            return next(c for c in choices if includes_unistd(c.decode(errors="replace")))
 
         self.edit("unistd.h", HEADER, add)
 
-    def replace_indexes(self, settings: Settings, channels: list[str]) -> None:
+    def replace_indexes(self, network: Network, channels: list[str]) -> None:
         """dependencies.yaml names the nightly channel and index itself."""
-        if settings.network.conda_channels:
+        if network.conda_channels:
             listed = "".join(f"  - {json.dumps(name)}\n" for name in [*channels, "nodefaults"])
             self.edit(
                 "conda-channels",
                 DEPENDENCIES,
-                lambda text: CHANNEL_LIST.sub(lambda _: f"channels:\n{listed}", text),
+                lambda text: CHANNEL_LIST.sub(lambda _: to_bytes(f"channels:\n{listed}"), text),
             )
-        if settings.network.pip_indexes:
+        if network.pip_indexes:
             # pip gets the indexes from its variables. The line must stay, or its list may be empty.
             self.edit(
                 "pip-indexes",
                 DEPENDENCIES,
-                lambda text: re.sub(r"--(extra-)?index-url[= ][^\s'\"]+", "--prefer-binary", text),
+                lambda text: re.sub(
+                    rb"--(extra-)?index-url[= ][^\s'\"]+", b"--prefer-binary", text
+                ),
             )
 
     def move_conda(self, root: str) -> None:
         for name in [name for name in self.files if re.fullmatch(r"ci/[^/]+\.sh", name)]:
-            self.edit("conda-root", name, lambda text: text.replace("/opt/conda/", f"{root}/"))
+            self.edit(
+                "conda-root", name, lambda text: text.replace(b"/opt/conda/", to_bytes(f"{root}/"))
+            )
 
     def preload_cmake(self, shim: str, entries: Mapping[str, str], *, force: bool = True) -> None:
         """CMake reads PreLoad.cmake before a project's first line, however it was started."""
         lines = "".join(
-            f'set("{name}" {_bracketed(value)} CACHE STRING ""{" FORCE" * force})\n'
+            f'set("{name}" {_bracketed(value)} CACHE STRING ""{" FORCE" if force else ""})\n'
             for name, value in entries.items()
         )
         for name, file in list(self.files.items()) if entries else []:
@@ -75,7 +77,7 @@ class Copy:
             if path.name == "CMakeLists.txt" and re.search(r"(?im)^\s*project\s*\(", file.text()):
                 preload = str(path.with_name("PreLoad.cmake"))
                 self.files.setdefault(preload, SourceFile.of(PLAIN, b""))
-                self.edit(shim, preload, lambda text: f"{text}\n{lines}")
+                self.edit(shim, preload, lambda text: text + to_bytes(f"\n{lines}"))
 
     def cmake_calls(self, function: str) -> bool:
         lists = (file for name, file in self.files.items() if name.endswith("CMakeLists.txt"))

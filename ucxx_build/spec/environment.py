@@ -1,6 +1,6 @@
 """What a runner tells of the place where a job runs."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
@@ -13,6 +13,7 @@ class Environment:
     identity: Mapping[str, str]  # Part of the cache key: equal wherever the tools are equal.
     described: Mapping[str, Any]  # For the manifest.
     image: str | None = None  # What --image must be to get exactly this again.
+    unchanged: Callable[[], bool] = lambda: True  # Whether the tools still are as identified.
 
 
 @dataclass(frozen=True, kw_only=True)

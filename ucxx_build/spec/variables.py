@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-from ucxx_build.base.files import digest_value
-from ucxx_build.base.masking import SECRET_NAME
+from ucxx_build.base.masking import SECRET_NAME, to_text
 from ucxx_build.plan.model import Job, Plan
-from ucxx_build.settings.declared import Settings
+from ucxx_build.settings.declared import JobSettings
 from ucxx_build.settings.network import CA_VARIABLES, PROXIES, ca_bundle, pip_variables
 from ucxx_build.settings.tables import Network
 from ucxx_build.settings.values import is_url
@@ -20,8 +19,10 @@ CPU_TESTS = {"CUDA_VISIBLE_DEVICES": "", "UCX_TLS": "tcp,sm,self"}
 GPU_VARIABLES = ("CUDA_VISIBLE_DEVICES", "CUDA_MPS_PIPE_DIRECTORY")
 
 
-def job_variables(plan: Plan, job: Job, paths: JobPaths, cores: int) -> dict[str, str]:
-    settings, where = plan.settings, job.slice
+def job_variables(
+    plan: Plan, job: Job, settings: JobSettings, paths: JobPaths, cores: int
+) -> dict[str, str]:
+    where = job.slice
     folder, cache = paths.root / "job", paths.root / "cache"
     env = {
         **paths.variables,
@@ -38,6 +39,7 @@ def job_variables(plan: Plan, job: Job, paths: JobPaths, cores: int) -> dict[str
         "RAPIDS_DEPENDENCIES": "latest",
         "RAPIDS_REPOSITORY": "rapidsai/ucxx",
         f"RAPIDS_{job.phase.image.upper()}_BLD_OUTPUT_DIR": folder / "out",
+        "UCXX_BUILD_OUTPUT": folder / "out",
         "PARALLEL_LEVEL": cores,
         "CMAKE_BUILD_PARALLEL_LEVEL": cores,
         "RATTLER_CACHE_DIR": cache / "rattler",
@@ -48,7 +50,7 @@ def job_variables(plan: Plan, job: Job, paths: JobPaths, cores: int) -> dict[str
         "PIP_NO_INPUT": 1,
         **_network(settings.network, folder),
         **(_testing(job, folder) if job.phase.is_test else {}),
-        **_shim_settings(plan, job, paths),
+        **_shim_settings(plan, job, settings, paths),
         **inherited(settings.pass_env),
         **job.env,
     }
@@ -63,12 +65,11 @@ def inherited(names: Iterable[str]) -> dict[str, str]:
     return {name: os.environ[name] for name in names if name in os.environ}
 
 
-def conda_channels(plan: Plan) -> list[str]:
+def conda_channels(plan: Plan, settings: JobSettings) -> list[str]:
     """Those of the settings; else RAPIDS's, unless the checkout's own list does without them."""
-    settings = plan.settings
     file = plan.checkout.files.get(DEPENDENCIES)
-    block = CHANNEL_LIST.search(file.text()) if file else None
-    own = re.findall(r"(?m)^\s*-\s*(\S+)", block[1]) if block else []
+    block = CHANNEL_LIST.search(file.read()) if file else None
+    own = re.findall(r"(?m)^\s*-\s*(\S+)", to_text(block[1])) if block else []
     if not own or any(name.startswith("rapidsai") for name in own):
         # Nightlies are deleted after a while, so an old tag needs the releases.
         own = [*([] if settings.release else ["rapidsai-nightly"]), "rapidsai", "conda-forge"]
@@ -100,22 +101,24 @@ def _testing(job: Job, folder: PurePosixPath) -> dict[str, object]:
     }
 
 
-def _shim_settings(plan: Plan, job: Job, paths: JobPaths) -> dict[str, object]:
-    settings: Settings = plan.settings
+def _shim_settings(
+    plan: Plan, job: Job, settings: JobSettings, paths: JobPaths
+) -> dict[str, object]:
     test = job.phase.is_test
-    ours = (p for phase in plan.phases.values() if phase.image == "conda" for p in phase.packages)
+    ours = (p for phase in plan.phases.values() if phase.output == "conda" for p in phase.packages)
     values = {
         "JOB": paths.root / "job",
         "CACHE": paths.root / "cache",
         "KIND": job.phase.image,
+        "OUTPUT_KIND": job.phase.output,
         "STAMP": plan.checkout.stamp,
         "VERSION": plan.checkout.version,
         "VERSION_IS_FINAL": settings.release or bool(settings.package_version),
-        "CHANNELS": "\n".join(conda_channels(plan)),
+        "CHANNELS": "\n".join(conda_channels(plan, settings)),
         "OWN_PACKAGES": " ".join(ours),
         "SCCACHE": "off" if test else settings.sccache,
         "SCCACHE_SIZE": f"{max(1, settings.cache.compiler_size >> 20)}M",
-        "FILE_NAMES": digest_value(list(plan.checkout.files)),
+        "FILE_NAMES": plan.checkout.names_digest,
         "HIDDEN_NAMES": SECRET_NAME.pattern,
         "TOOLSET": paths.gcc_toolset,
         "GPU": ("required" if job.slice.gpu else "hidden") if test else "optional",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ucxx_build.settings.declared import Settings
 from ucxx_build.settings.options import Use, options_of
-from ucxx_build.settings.phases import Phase, all_phases, phase_names
+from ucxx_build.settings.phases import all_phases, phase_names
 from ucxx_build.tasks.declare import ALL_FLAGS, Call, Command, Flag, command
 
 WITH_TESTS = Flag("Include the test phases.", switch=True)
@@ -19,35 +19,40 @@ def _run(settings: Settings, names: Sequence[str], *, dry: bool, phase_task: boo
     from ucxx_build.tasks.execute import run_plan
     from ucxx_build.tasks.preview import preview
 
-    plan = make_plan(settings, names)
+    plan = make_plan(settings, names, by_name=phase_task)
     if dry:
-        preview(plan)
+        preview(plan, settings)
         return 0
-    return exit_code(run_plan(plan, phase_task=phase_task), own_code=phase_task)
+    return exit_code(run_plan(plan, settings, phase_task=phase_task), own_code=phase_task)
 
 
 @command("build", ALL_FLAGS)
 def build(call: Call) -> int:
     """Build all five phases, or those that --only selects and what they need."""
-    return _run(call.settings, phase_names(), dry=call.dry)
+    return _run(call.settings, phase_names(call.settings.phases), dry=call.dry)
 
 
 @command("test", ALL_FLAGS)
 def test(call: Call) -> int:
     """Run the checkout's test suites against the packages just built."""
-    return _run(call.settings, phase_names(builds=False, tests=True), dry=call.dry)
+    return _run(
+        call.settings, phase_names(call.settings.phases, builds=False, tests=True), dry=call.dry
+    )
 
 
 @command("plan", ALL_FLAGS, test=WITH_TESTS)
 def plan(call: Call) -> int:
     """Show the jobs, their order and why each would run. Runs nothing."""
-    return _run(call.settings, phase_names(tests=call.extra["test"]), dry=True)
+    return _run(
+        call.settings, phase_names(call.settings.phases, tests=call.extra["test"]), dry=True
+    )
 
 
 @command("demo", DEMO_FLAGS, test=WITH_TESTS)
 def demo(call: Call) -> int:
     """Build the sample project, with no registry and no checkout."""
-    return _run(for_sample(call.settings), phase_names(tests=call.extra["test"]), dry=call.dry)
+    settings = for_sample(call.settings)
+    return _run(settings, phase_names(settings.phases, tests=call.extra["test"]), dry=call.dry)
 
 
 def for_sample(settings: Settings) -> Settings:
@@ -76,17 +81,18 @@ def shell(call: Call) -> int:
 
     planned = plan_for(call.settings, call.extra["job"])
     if call.dry:
-        preview(planned)
+        preview(planned, call.settings)
         return 0
-    return open_shell(planned)
+    return open_shell(planned, call.settings)
 
 
-def _phase_task(phase: Phase) -> Command:
+def phase_task(name: str, summary: str) -> Command:
     def run(call: Call) -> int:
-        return _run(call.settings, [phase.name], dry=call.dry, phase_task=True)
+        return _run(call.settings, [name], dry=call.dry, phase_task=True)
 
-    run.__doc__ = phase.summary
-    return command(phase.name, ALL_FLAGS)(run)
+    run.__doc__ = summary
+    return command(name, ALL_FLAGS)(run)
 
 
-TASKS = [build, test, plan, demo, shell, *map(_phase_task, all_phases().values())]
+TASKS = [build, test, plan, demo, shell]
+TASKS += [phase_task(phase.name, phase.summary) for phase in all_phases().values()]

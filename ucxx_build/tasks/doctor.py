@@ -95,7 +95,7 @@ class _Examination:
         self._engine()
         self.attempt("folders", lambda: check_folders(self.settings))
         checkout = self._checkout()
-        names = phase_names(tests=self.settings.gpu)
+        names = phase_names(self.settings.phases, tests=self.settings.gpu)
         plan = checkout and self.attempt(
             "plan", lambda: plan_checkout(self.settings, checkout, names)
         )
@@ -103,7 +103,7 @@ class _Examination:
             self.add("ok", "plan", f"{len(plan.jobs)} jobs")
             for name, why in plan.left_out.items():
                 self.add("warning", "plan", f"Left out {name}: {why}")
-            self.attempt("output", lambda: choose_places(plan, phase_task=False))
+            self.attempt("output", lambda: choose_places(plan, self.settings, phase_task=False))
             self._helpers(plan)
             self._jobs(plan)
 
@@ -160,7 +160,7 @@ class _Examination:
                 self.add("warning", "helpers", f"{text} The image must have it.")
 
     def _jobs(self, plan: Plan) -> None:
-        if chosen := self.attempt("runner", lambda: choose_runner(plan, plan.settings)):
+        if chosen := self.attempt("runner", lambda: choose_runner(plan, self.settings)):
             for job in plan.jobs:
                 self.attempt("runner", functools.partial(self._job, plan, chosen[0], job))
 
@@ -173,7 +173,7 @@ class _Examination:
             text = f"Not every lock is shipped for {job.slice.arch}. A build solves the others."
             self.add("warning", "tools", text)
         else:
-            image = image_of(plan, job, plan.settings)
+            image = image_of(plan, job, self.settings)
             base = image.base or "the locked toolchain"
             self.add(
                 "warning", "tools", f"{image.tag} is not there yet. A build derives it from {base}."

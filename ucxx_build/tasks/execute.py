@@ -12,6 +12,7 @@ from ucxx_build.cache.forecast import CacheLookup, inputs_of
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.report import outcome
 from ucxx_build.report.display import open_display
+from ucxx_build.report.reproduce import reproduce
 from ucxx_build.run.job import Execution, Run, restore
 from ucxx_build.run.places import Places, choose_places, occupy
 from ucxx_build.run.results import Result
@@ -19,16 +20,17 @@ from ucxx_build.run.runners.choose import choose_runner
 from ucxx_build.run.runners.interface import Host, Runner, Slot
 from ucxx_build.run.scheduler import Scheduler
 from ucxx_build.run.workspace import Workspaces
+from ucxx_build.settings.declared import Settings
 
 
-def run_plan(plan: Plan, *, phase_task: bool = False) -> list[Result]:
+def run_plan(plan: Plan, settings: Settings, *, phase_task: bool = False) -> list[Result]:
     """Raises UsageError before any job starts, or Stopped after the report is written."""
-    places = choose_places(plan, phase_task=phase_task)
-    runner, why = choose_runner(plan, plan.settings)
+    places = choose_places(plan, settings, phase_task=phase_task)
+    runner, why = choose_runner(plan, settings)
     outcome.announce(plan, runner.name, why)
     hosts = checked_hosts(plan, runner)
     with occupy(places):
-        return run_jobs(plan, runner, hosts, places)
+        return run_jobs(plan, settings, runner, hosts, places)
 
 
 def checked_hosts(plan: Plan, runner: Runner) -> dict[str, list[Host]]:
@@ -56,26 +58,27 @@ def checked_hosts(plan: Plan, runner: Runner) -> dict[str, list[Host]]:
 
 
 def run_jobs(
-    plan: Plan, runner: Runner, hosts: dict[str, list[Host]], places: Places
+    plan: Plan, settings: Settings, runner: Runner, hosts: dict[str, list[Host]], places: Places
 ) -> list[Result]:
-    lookup = CacheLookup(plan)
+    lookup = CacheLookup(plan, settings)
     decisions = lookup.forecast(lambda job: runner.environment(job, hosts[job.id][0]))
     to_run = [job for job in plan.jobs if not decisions[job.id].hit]
     for job in to_run:
         runner.prepare(job)
-    display = open_display(plan, to_run)
-    workspaces = Workspaces(plan, places.scratch)
+    display = open_display(to_run, settings)
     run = Run(
         plan=plan,
+        settings=settings,
         runner=runner,
         places=places,
         lookup=lookup,
-        workspaces=workspaces,
-        display=display,
+        workspaces=Workspaces(plan, settings, runner.name, places.scratch),
+        reporter=display,
+        reproduce=functools.partial(reproduce, plan, settings, runner.name, places),
     )
 
     def work(job: Job, slot: Slot) -> Result:
-        made = {need: scheduler.results[need].files for need in job.needs}
+        made = {need: scheduler.results[need].product for need in job.needs}
         execution = Execution(run, job, slot, inputs_of(job, made), scheduler.cancel)
         return execution.finish(scheduler.lost.add)
 
@@ -85,8 +88,8 @@ def run_jobs(
         exclusive={job.id: runner.exclusive(job) for job in plan.jobs},
         work=work,
         finished=display.finished,
-        limit=plan.settings.jobs,
-        fail_fast=plan.settings.fail_fast,
+        limit=settings.jobs,
+        fail_fast=settings.fail_fast,
     )
     if places.report:  # An earlier run's report must not pass for that of one that was killed.
         places.report.unlink(missing_ok=True)
@@ -100,11 +103,11 @@ def run_jobs(
                         scheduler.record(cached)
             scheduler.run(stopping)
         results = [scheduler.results[job.id] for job in plan.jobs]
-        outcome.conclude(plan, runner.name, results, places.report, places.logs)
+        outcome.conclude(plan, settings, runner.name, results, places.report, places.logs)
     if any(result.status == "built" for result in results):
         try:
             lookup.cache.prune()
-            files.sweep_old(ours(plan.settings.cache_dir, "facts"), days=30)
+            files.sweep_old(ours(settings.cache_dir, "facts"), days=30)
         except OSError as error:
             console.warn(f"the cache was not pruned: {error.strerror}.")
     return results

@@ -6,13 +6,14 @@ from ucxx_build.cache.forecast import CacheLookup
 from ucxx_build.plan.model import Plan
 from ucxx_build.report import documents, outcome
 from ucxx_build.run.runners.choose import choose_runner
+from ucxx_build.settings.declared import Settings
 from ucxx_build.spec.environment import Environment
 
 UNKNOWN = Environment(identity={"image": "not made yet"}, described={})
 
 
-def preview(plan: Plan) -> None:
-    runner, why = choose_runner(plan, plan.settings)
+def preview(plan: Plan, settings: Settings) -> None:
+    runner, why = choose_runner(plan, settings)
     environments: dict[str, Environment] = {}
     problems = []
     for job in plan.jobs:
@@ -21,9 +22,9 @@ def preview(plan: Plan) -> None:
         except UsageError as error:
             problems.append(str(error))
     refuse(problems)
-    decisions = CacheLookup(plan).forecast(lambda job: environments[job.id])
+    decisions = CacheLookup(plan, settings).forecast(lambda job: environments[job.id])
     outcome.announce(plan, runner.name, why)
-    if plan.settings.json:
+    if settings.json:
         console.emit_json(documents.plan_document(plan, runner.name, decisions))
     else:
         outcome.draw_plan(plan, decisions)

@@ -4,7 +4,9 @@ import os
 import re
 import signal
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 from invoke.collection import Collection
@@ -17,6 +19,7 @@ from invoke.program import Program
 from ucxx_build import __version__
 from ucxx_build.base import console
 from ucxx_build.base.errors import UsageError, suggest
+from ucxx_build.settings.load import DEFAULT_FILE, own_phase_names, usable_settings
 from ucxx_build.tasks import builds, images, pipeline, upkeep
 from ucxx_build.tasks.declare import Command
 
@@ -36,7 +39,16 @@ def namespace(extra: Iterable[Command] = ()) -> Collection:
     for task in (*builds.TASKS, *pipeline.TASKS, *upkeep.TASKS, *extra):
         tasks.add_task(task)
     tasks.add_collection(images.images)
+    for name in own_phase_names(_config_in(sys.argv)):
+        if name not in tasks.task_names:
+            tasks.add_task(builds.phase_task(name, "Run this phase of the settings file."))
     return tasks
+
+
+def _config_in(words: Sequence[str]) -> Path:
+    split = [part for word in words for part in word.split("=", 1)]
+    named = [value for flag, value in pairwise(split) if flag == "--config"]
+    return Path(os.path.expanduser(named[-1] if named else DEFAULT_FILE))
 
 
 _plain_contexts = Collection.to_contexts
@@ -101,6 +113,9 @@ class _Program(Program):
         if unknown[1].startswith("-") and error.context and task:
             flag = unknown[1].partition("=")[0]
             return f"{task} has no flag {flag}. {suggest(flag, error.context.flags)}"
+        if (config := _config_in(self.argv or ())).is_file():  # It may define that task.
+            for problem in usable_settings({"config": str(config)}, {})[1]:
+                return problem
         return f"There is no task {unknown[1]}. {suggest(unknown[1], self.collection.task_names)}"
 
     def print_help(self) -> None:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+import shlex
 
 from ucxx_build.base import console, files
 from ucxx_build.base.errors import UsageError, suggest
@@ -13,9 +14,10 @@ from ucxx_build.run.places import occupy, places_aside
 from ucxx_build.run.results import exit_code
 from ucxx_build.run.runners.choose import choose_runner
 from ucxx_build.run.runners.interface import Slot
-from ucxx_build.run.workspace import Workspaces, kept_folder, lane_for
+from ucxx_build.run.workspace import Workspaces
 from ucxx_build.settings.declared import Settings
-from ucxx_build.settings.phases import all_phases
+from ucxx_build.settings.phases import phases_with
+from ucxx_build.spec.job import Describer, shims
 from ucxx_build.tasks.execute import checked_hosts, run_jobs
 
 
@@ -23,11 +25,11 @@ def plan_for(settings: Settings, name: str) -> Plan:
     """The plan whose last job is `name`: a job id, or a phase that has one job."""
     phase, _, where = name.partition(":")
     phase = phase.replace("-", "_")
-    if phase not in all_phases():
-        raise UsageError(f"{name} is not a job id. {suggest(phase, all_phases())}")
+    if phase not in (known := phases_with(settings.phases)):
+        raise UsageError(f"{name} is not a job id. {suggest(phase, known)}")
     settings = dataclasses.replace(settings, only=(name,), sample=None)
     try:
-        plan = make_plan(settings, [phase])
+        plan = make_plan(settings, [phase], by_name=True)
     except UsageError:
         # The id may come from a run with another matrix, and says all that is needed.
         parts = re.fullmatch(r"(x86_64|aarch64)_cuda([\d.]+)_py3(\d\d)", where)
@@ -42,44 +44,45 @@ def plan_for(settings: Settings, name: str) -> Plan:
             preset=None,
             origins={**settings.origins, "preset": "file"},
         )
-        plan = make_plan(settings, [phase])
+        plan = make_plan(settings, [phase], by_name=True)
     asked = [job.id for job in plan.jobs if job.asked_for]
     if len(asked) > 1:
         raise UsageError(f"{name} stands for {len(asked)} jobs.\nName one: {', '.join(asked[:8])}.")
     return plan
 
 
-def open_shell(plan: Plan) -> int:
+def open_shell(plan: Plan, settings: Settings) -> int:
     job: Job = plan.jobs[-1]
-    runner, why = choose_runner(plan, plan.settings)
+    runner, why = choose_runner(plan, settings)
     outcome.announce(plan, runner.name, why)
     hosts = checked_hosts(plan, runner)
-    kept = kept_folder(plan, job, runner.name)
     # What the job needs is built aside, so that an open shell holds up no build.
-    places = places_aside(plan.settings)
+    places = places_aside(settings)
+    workspaces = Workspaces(plan, settings, runner.name, places.scratch / "shell")
+    kept = workspaces.kept(job)
     with occupy(places):
-        needed = dataclasses.replace(plan, jobs=plan.jobs[:-1])
-        results = (
-            run_jobs(needed, runner, hosts, places) if needed.jobs and not kept.exists() else []
-        )
+        needed = dataclasses.replace(plan, jobs=() if kept.exists() else plan.jobs[:-1])
+        results = run_jobs(needed, settings, runner, hosts, places) if needed.jobs else []
         if code := exit_code(results, own_code=False):
             return code
-        workspaces = Workspaces(plan, places.scratch / "shell")
-        with lane_for(plan, job, runner.name) as lane:
+        inputs = inputs_of(job, {result.job.id: result.product for result in results})
+        with workspaces.lane(job) as lane:
             paths, host, folder = runner.enter(job, lane), hosts[job.id][0], lane / "job"
+            spec = Describer(plan, settings).describe(job, inputs, paths, host.cores)
             resumed = kept.exists()
             if resumed:
                 files.remove_tree(folder)
                 kept.rename(folder)
-                workspaces.refresh_shims(lane)
+                for name, file in shims().items():
+                    file.write(folder / name)
                 console.say("This is the work folder of the failed run.")
             else:
-                inputs = inputs_of(job, {result.job.id: result.files for result in results})
-                workspaces.fill(job, lane, paths, inputs)
-            console.say(f"The job would now run: bash {job.phase.script}")
-            spec = workspaces.describe(job, lane, paths, Slot(host, host.cores), ("bash", "--norc"))
+                workspaces.fill(job, spec, lane)
+            console.say(f"The job would now run: {shlex.join(spec.command)}")
+            spec = dataclasses.replace(spec, command=("bash", "--norc"))
+            launch = workspaces.launch(job, spec, lane, paths, Slot(host, host.cores))
             try:
-                return runner.interact(spec, host)
+                return runner.interact(launch, host)
             finally:
                 if resumed:
                     folder.rename(kept)

@@ -32,6 +32,8 @@ TOOL_PLACES = (
     "PYENV_VERSION",
     "CUDA_HOME",
 )
+# Half the weight of any other process, so that a busy machine cannot starve the job.
+BACKGROUND_NICENESS = "3"
 
 
 class HostRunner:
@@ -87,7 +89,7 @@ class HostRunner:
                 subprocess.Popen(
                     [
                         *command,
-                        "10" if spec.in_background else "0",
+                        BACKGROUND_NICENESS if spec.in_background else "0",
                         *sorted(protected),
                         "--",
                         *spec.command,

@@ -1,5 +1,6 @@
 """The inplace runner: the tools on PATH."""
 
+import functools
 import os
 import shutil
 import site
@@ -9,6 +10,7 @@ from ucxx_build.base import files
 from ucxx_build.plan.model import Job
 from ucxx_build.run.runners.host import TOOL_PLACES, TOOL_SETTINGS, HostRunner
 from ucxx_build.run.runners.interface import Host
+from ucxx_build.run.runners.reachable import reachable_tools
 from ucxx_build.run.runners.requirements import PROBED, check_requirements
 from ucxx_build.spec.environment import Environment, JobPaths
 from ucxx_build.spec.variables import inherited
@@ -39,18 +41,19 @@ class InplaceRunner(HostRunner):
         found = {n: facts.get(n, "") for n in ("compiler", "nvcc", "python", "glibc", "rattler")}
         label = os.environ.get("UCXX_BUILD_IMAGE_ID")
         name = os.environ.get("UCXX_BUILD_IMAGE")
-        identity = {"image": label} if label else {f"the {n}": v for n, v in found.items()}
+        identity = {"image": label or "", **{f"the {tool}": v for tool, v in found.items()}}
+        for variable, value in inherited([*TOOL_SETTINGS, *TOOL_PLACES]).items():
+            identity[f"variable {variable}"] = files.digest_value(value)
         return Environment(
-            identity={
-                **identity,
-                **{
-                    f"variable {n}": files.digest_value(v)
-                    for n, v in inherited(TOOL_SETTINGS).items()
-                },
-            },
+            identity=identity | self._reachable,
+            unchanged=lambda: reachable_tools() == self._reachable,
             described={"name": name, "identity": label, "base": inside_image(), "tools": found},
             image=name,
         )
+
+    @functools.cached_property
+    def _reachable(self) -> dict[str, str]:
+        return reachable_tools()
 
     def prepare(self, job: Job) -> None:
         """The tools are there already."""

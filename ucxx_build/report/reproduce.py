@@ -14,16 +14,19 @@ from ucxx_build.settings.declared import Settings
 from ucxx_build.settings.load import flag_name
 from ucxx_build.settings.options import Use, options_of
 from ucxx_build.settings.values import is_url
+from ucxx_build.source.checkout import Checkout
 from ucxx_build.source.git import git_or_none
 from ucxx_build.spec.environment import Environment
 
 
-def reproduce(plan: Plan, job: Job, runner: str, environment: Environment, places: Places) -> str:
+def reproduce(
+    plan: Plan, settings: Settings, runner: str, places: Places, job: Job, environment: Environment
+) -> str:
     """On a pipeline agent, a command for a laptop: it names no folder that only the agent has."""
-    settings, where = plan.settings, job.slice
+    where = job.slice
     elsewhere = current_service() is not None
     flags: dict[str, object] = {
-        **_source(plan, elsewhere),
+        **_source(plan.checkout, settings, elsewhere),
         "arch": where.arch,
         "cuda": where.cuda,
         "py": where.py,
@@ -74,9 +77,8 @@ def program() -> list[str]:
     return [sys.executable, "-m", "ucxx_build"]
 
 
-def _source(plan: Plan, elsewhere: bool) -> dict[str, object]:
+def _source(checkout: Checkout, settings: Settings, elsewhere: bool) -> dict[str, object]:
     """The commit if that is all there is to the checkout; with edits, the checkout itself."""
-    checkout, settings = plan.checkout, plan.settings
     source = settings.source or str(checkout.root)
     if not is_url(source) and not settings.ref:
         if git_or_none(checkout.root, "status", "--porcelain") != "":

@@ -1,0 +1,73 @@
+"""What users wrote and stored with the last release works with this code."""
+
+import io
+import json
+import subprocess
+import sys
+import tarfile
+
+import pytest
+
+from support import BUILDS, ROOT, git
+
+RELEASE = "3d2ac42"
+SETTINGS = """\ufeffschema = 1\r
+Fail-Fast = True\r
+pass_env = "FLAVOUR"\r
+retries\xa0=\xa01\r
+[phases.conda-cpp]\r
+timeout = 600\r
+env = {FLAVOUR = "mild"}\r
+[releases."26.06"]\r
+python = [3.10, 3.11, 3.12, 3.13, 3.14]\r
+"""
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    """The release's source, and the environment in which its installed package is the one used."""
+    folder = tmp_path_factory.mktemp("release")
+    archive = subprocess.run(
+        ["git", "-C", ROOT, "archive", RELEASE], capture_output=True, check=True
+    )
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(folder / "source", filter="data")
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps"]
+    subprocess.run([*pip, "--target", folder / "site", folder / "source"], check=True)
+    return folder / "source", {"PYTHONPATH": folder / "site"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le"])
+def test_settings_output_manifests_and_cache_of_the_release(project, release, encoding):
+    old = release[1]
+    (project.folder / "ucxx-build.toml").write_bytes(SETTINGS.encode(encoding))
+    assert project.bare("--version", env=old).out != project.bare("--version").out
+    project.run("build", "--ref", "main", env=old)
+    report, manifest = project.report(), project.manifest("wheel_libucxx")
+    stale = project.package("wheel_libucxx")
+
+    project.run("wheel_ucxx", "--no-deps", "--inputs", project.output, "--output", "next")
+    assert (project.cache / "CACHEDIR.TAG").is_file(), "the cache folder was not adopted"
+    git(project.source, "commit", "-qm", "Next", "--allow-empty")
+    project.run("build")
+    assert project.statuses() == dict.fromkeys(BUILDS, "built")
+    assert not stale.exists(), "the files of the old manifest were not replaced"
+    assert project.report()["conda_cpp"].keys() >= report["conda_cpp"].keys()
+    assert project.manifest("wheel_libucxx").keys() >= manifest.keys()
+    project.bare("clean", "--all", "--cache-dir", project.cache)
+    assert [p.name for p in project.cache.rglob("*") if p.is_file() and p.stat().st_size] == [
+        "CACHEDIR.TAG"
+    ]
+
+
+def test_the_tasks_file_of_the_release(project, release):
+    (project.folder / "tasks.py").write_bytes((release[0] / "tasks.py").read_bytes())
+
+    def run(*words):
+        command = [sys.executable, "tasks.py", *map(str, words)]
+        return subprocess.run(
+            command, cwd=project.folder, env=project.env(), capture_output=True, text=True
+        )
+
+    assert "$ ruff check" in run("check", "--dry", "--cache-dir", project.cache).stdout
+    assert len(json.loads(run(*project.command("plan", "--json")).stdout)["jobs"]) == len(BUILDS)

@@ -1,0 +1,33 @@
+"""The phases as one checkout has them."""
+
+import dataclasses
+from collections.abc import Mapping
+
+from ucxx_build.settings.phases import Phase
+from ucxx_build.settings.tables import AXES
+from ucxx_build.source.checkout import Checkout
+from ucxx_build.source.scripts import NO_GPU_MARK
+
+
+def phases_in(checkout: Checkout, defined: Mapping[str, Phase]) -> dict[str, Phase]:
+    """The phases that have a script here. Where one lacks it, another may do its work."""
+    phases = {n: p for n, p in defined.items() if p.script in checkout.files}
+    for lacking in defined.values():
+        if lacking.name in phases or lacking.else_built_by not in phases:
+            continue
+        host = phases[lacking.else_built_by]
+        phases[host.name] = dataclasses.replace(
+            host,
+            packages=host.packages + lacking.packages,
+            downloads=(*host.downloads, lacking.name, *lacking.downloads),
+            varies=tuple(axis for axis in AXES if axis in host.varies + lacking.varies),
+            hidden=tuple(path for path in host.hidden if path in lacking.hidden),
+            typical_seconds=host.typical_seconds + lacking.typical_seconds,
+        )
+        for name, phase in phases.items():
+            needs = (host.name if need == lacking.name else need for need in phase.needs)
+            phases[name] = dataclasses.replace(phase, needs=tuple(dict.fromkeys(needs)))
+    for name, phase in phases.items():
+        if phase.needs_gpu and NO_GPU_MARK in checkout.files[phase.script].text():
+            phases[name] = dataclasses.replace(phase, needs_gpu=False)
+    return phases

@@ -1,0 +1,166 @@
+"""One description of all that a job is given. Work folder and cache key both come from it."""
+
+import dataclasses
+import functools
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from ucxx_build.base.files import digest_value
+from ucxx_build.base.masking import to_bytes, without_credentials
+from ucxx_build.base.resources import data
+from ucxx_build.plan.model import Inputs, Job, Plan
+from ucxx_build.settings.declared import JobSettings
+from ucxx_build.settings.phases import Phase
+from ucxx_build.settings.tables import Mount
+from ucxx_build.source.tree import EXECUTABLE, PLAIN, SourceFile, SourceTree
+from ucxx_build.spec.edits import Copy
+from ucxx_build.spec.environment import JobPaths
+from ucxx_build.spec.mounts import Offered, read_mount
+from ucxx_build.spec.ucx_prefix import GivenUcx, read_prefix
+from ucxx_build.spec.variables import conda_channels, job_variables
+
+ANYWHERE = JobPaths(root=PurePosixPath("/ucxx-build"))
+
+
+@dataclass(frozen=True, eq=False)
+class FileSet:
+    """Files by their path in the job's folder. Jobs of one phase share it, and so its digest."""
+
+    files: SourceTree
+
+    @functools.cached_property
+    def digests(self) -> dict[str, str]:
+        return {name: file.digest for name, file in self.files.items()}
+
+    @functools.cached_property
+    def digest(self) -> str:
+        return digest_value(self.digests)
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobSpec:
+    """A new field is in the cache key without more ado, as long as JSON can hold it."""
+
+    files: FileSet  # The copy after our edits, the shims, and what we put in home/ and state/.
+    inputs: Inputs
+    variables: Mapping[str, str]
+    mounts: tuple[Offered, ...]
+    ucx: GivenUcx | None
+    head_commit: str
+    version_tag: str | None
+    command: tuple[str, ...]
+
+
+class Describer:
+    """Describes the jobs of one run. What lies outside the checkout is read once."""
+
+    def __init__(self, plan: Plan, settings: JobSettings) -> None:
+        self.plan = plan
+        self.settings = settings
+        network = settings.network
+        folders = [p for p in (*network.conda_channels, *network.pip_find_links) if p[0] == "/"]
+        mounts = (*settings.mounts, *(Mount(source=Path(folder)) for folder in folders))
+        self.mounts = tuple(read_mount(mount, settings.cache_dir) for mount in mounts)
+        self.ucx = read_prefix(settings.ucx_prefix) if settings.ucx_prefix else None
+        self._portable = _portable(settings, folders)
+        self._files: dict[object, FileSet] = {}
+
+    def describe(
+        self, job: Job, inputs: Inputs, paths: JobPaths = ANYWHERE, cores: int = 1
+    ) -> JobSpec:
+        """Without `paths`, as it is on any machine: that is the description for the cache key."""
+        settings = self._portable if paths is ANYWHERE else self.settings
+        checkout, where = self.plan.checkout, job.slice
+        alike = (job.phase.name, where.arch, where.cuda_major, paths is ANYWHERE, paths.root)
+        if alike not in self._files:
+            self._files[alike] = self._job_files(job, settings, paths)
+        return JobSpec(
+            files=self._files[alike],
+            inputs=inputs,
+            variables=job_variables(self.plan, job, settings, paths, cores),
+            mounts=self.mounts,
+            ucx=self.ucx,
+            head_commit=checkout.commit,
+            version_tag=checkout.tag,
+            command=self._script(job.phase),
+        )
+
+    def _script(self, phase: Phase) -> tuple[str, ...]:
+        """`bash script` ignores the options on the script's first line, so they are repeated."""
+        options = re.match(
+            r"#!.*\bbash +(-[eEux]+)\s", self.plan.checkout.files[phase.script].text()
+        )
+        return ("bash", *(options.groups() if options else ()), phase.script)
+
+    def _job_files(self, job: Job, settings: JobSettings, paths: JobPaths) -> FileSet:
+        copy = self._edited_copy(job.phase, settings, paths)
+        fields = {"arch": job.slice.arch, "cuda": job.slice.cuda_major}
+        mirror = settings.network.conda_mirror
+        written = {
+            "home/.gitconfig": ["[safe]", "directory = *"],
+            "home/.condarc": [
+                *("always_yes: true", "notify_outdated_conda: false", "number_channel_notices: 0"),
+                *([f"channel_alias: {json.dumps(mirror)}"] if mirror else []),
+            ],
+            "state/shims": copy.acted,
+            "state/downloads": [
+                f"{name.format(**fields)} {need}"
+                for need in job.phase.needs
+                for name in (need, *self.plan.phases[need].downloads)
+            ],
+        }
+        files = {f"src/{name}": file for name, file in copy.files.items()}
+        return FileSet(files | shims() | {name: _lines(lines) for name, lines in written.items()})
+
+    def _edited_copy(self, phase: Phase, settings: JobSettings, paths: JobPaths) -> Copy:
+        copy = Copy(self.plan.checkout.seen_by(phase))
+        copy.add_unistd()
+        copy.replace_indexes(settings.network, conda_channels(self.plan, settings))
+        if paths.conda_root and phase.image == "conda":
+            copy.move_conda(paths.conda_root)
+        if settings.sccache == "local" and copy.cmake_calls("rapids_cython_init"):
+            cython = {"CYTHON": str(paths.root / "job/shims/lib/cython")}
+            copy.preload_cmake("cython-cache", cython, force=False)
+        if copy.cmake_calls("rapids_cpm_init"):
+            downloads = {"CPM_SOURCE_CACHE": str(paths.root / "cache/cpm")}
+            copy.preload_cmake("cpm-cache", downloads, force=False)
+        copy.preload_cmake("cmake-entries", settings.cmake)
+        if settings.ucx_prefix:
+            copy.preload_cmake("cmake-entries", {"ucx_DIR": str(paths.root / "job/shims/cmake")})
+        return copy
+
+
+@functools.cache
+def shims() -> dict[str, SourceFile]:
+    """Run bits do not survive every way of installing a package, so all get one."""
+    found = (path for path in data("shims").rglob("*") if path.is_file() and path.suffix != ".pyc")
+    return {
+        f"shims/{path.relative_to(data('shims'))}": SourceFile.of(EXECUTABLE, path.read_bytes())
+        for path in found
+    }
+
+
+def _portable(settings: JobSettings, folders: list[str]) -> JobSettings:
+    """A local folder goes by its place among the mounts, and an address without its credentials."""
+
+    def portable(places: Iterable[str]) -> tuple[str, ...]:
+        return tuple(
+            f"/{folders.index(p)}" if p in folders else without_credentials(p) for p in places
+        )
+
+    network = settings.network
+    network = dataclasses.replace(
+        network,
+        conda_channels=portable(network.conda_channels),
+        conda_mirror=network.conda_mirror and without_credentials(network.conda_mirror),
+        pip_indexes=portable(network.pip_indexes),
+        pip_find_links=portable(network.pip_find_links),
+    )
+    return dataclasses.replace(settings, network=network)
+
+
+def _lines(lines: Iterable[str]) -> SourceFile:
+    return SourceFile.of(PLAIN, to_bytes("".join(f"{line}\n" for line in lines)))

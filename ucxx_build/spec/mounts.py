@@ -1,0 +1,99 @@
+"""What the files and folders outside the checkout offer to a job."""
+
+import contextlib
+import os
+import stat
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from ucxx_build.base.errors import UsageError
+from ucxx_build.base.files import digest_file, digest_value, read_json_or_empty, write_json
+from ucxx_build.settings.tables import Mount
+
+# A file changed this recently could change again within one tick of the file system's clock.
+SETTLED_NS = 2_000_000_000
+# The rest of a .git either follows from these, or changes when git only looks.
+GIT_PARTS = ("HEAD", "packed-refs", "refs")
+
+Listing = list[tuple[str, os.stat_result]]
+
+
+@dataclass(frozen=True)
+class Offered:
+    """A mount as it was when the run began."""
+
+    mount: Mount
+    digest: str  # Of names and content.
+    signature: str  # Of inodes and times: another one even after an edit that was undone.
+    conda_packages: tuple[str, ...] = ()  # For each: its name without the ending, and its digest.
+
+    def unchanged(self) -> bool:
+        return self.mount.writable or _signature(_walk(self.mount.source)) == self.signature
+
+
+def read_mount(mount: Mount, cache_dir: Path) -> Offered:
+    """Content is read again only if an inode has changed."""
+    if mount.writable:
+        return Offered(mount, "writable", "")
+    root = mount.source
+    record = cache_dir / "facts" / f"mount-{digest_value(str(root))}.json"
+    saved = read_json_or_empty(record)
+    started = time.time_ns()
+    try:
+        entries = _walk(root)
+        signature = _signature(entries)
+        if saved.get("signature") != signature:
+            content = {name: _content(root / name, facts) for name, facts in entries}
+            packages = [
+                f"{Path(name).name.removesuffix(ending)} {digest}"
+                for name, digest in sorted(content.items())
+                for ending in (".conda", ".tar.bz2")
+                if name.rstrip("/").endswith(ending)
+            ]
+            saved = {"signature": signature, "digest": digest_value(content), "conda": packages}
+            if all(facts.st_ctime_ns < started - SETTLED_NS for _, facts in entries):
+                with contextlib.suppress(OSError):
+                    write_json(record, saved)
+    except OSError as error:
+        raise UsageError(
+            f"{error.filename} cannot be read: {error.strerror}.\nMount only what jobs can read."
+        ) from None
+    return Offered(mount, str(saved.get("digest")), signature, tuple(saved.get("conda", ())))
+
+
+def _signature(entries: Listing) -> str:
+    return digest_value(
+        [(n, s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for n, s in entries]
+    )
+
+
+def _walk(root: Path) -> Listing:
+    """Every file and link, and what each link leads to. A folder is entered once."""
+    if not root.is_dir():
+        return [("", root.stat())]
+    found: Listing = []
+    folders, entered = [""], {root.stat()[1:3]}
+    for folder in folders:
+        for entry in sorted(os.scandir(f"{root}/{folder}"), key=lambda entry: entry.name):
+            name = folder + entry.name
+            if f"/{folder}".endswith("/.git/") and entry.name not in GIT_PARTS:
+                continue
+            if entry.is_symlink():
+                found.append((name, entry.stat(follow_symlinks=False)))
+                if not os.path.exists(entry):
+                    continue
+            if not entry.is_dir():
+                found.append((f"{name}/" if entry.is_symlink() else name, entry.stat()))
+            elif entry.stat()[1:3] not in entered:
+                entered.add(entry.stat()[1:3])
+                folders.append(f"{name}/")
+    return found
+
+
+def _content(path: Path, facts: os.stat_result) -> str:
+    if stat.S_ISLNK(facts.st_mode):
+        return f"link:{os.readlink(path)}"
+    if stat.S_ISREG(facts.st_mode):
+        return f"{facts.st_mode & stat.S_IXUSR}:{digest_file(path)}"
+    return "special"
