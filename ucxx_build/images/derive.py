@@ -10,7 +10,7 @@ from ucxx_build.base.console import progress, warn
 from ucxx_build.base.errors import UsageError
 from ucxx_build.engine import calls
 from ucxx_build.engine.connection import Engine
-from ucxx_build.images import archives, base, dockerfile, layer
+from ucxx_build.images import archives, base, dockerfile, layer, pulls
 from ucxx_build.plan.images import ImageSpec, release_in
 from ucxx_build.settings.declared import RunnerSettings
 from ucxx_build.toolchain import locks
@@ -98,7 +98,9 @@ def derive(
             started = in_background(lambda: layer.tools(maker))
             origin, tools = base.ensure(engine, spec, maker), started.result()
     else:
-        origin = calls.inspect(engine, spec.base) or pull_base(engine, spec.base, spec.arch)
+        origin = calls.inspect(engine, spec.base) or _pull_base(
+            settings, engine, spec.base, spec.arch
+        )
         name, content = spec.base, _content(origin)
         calls.require_arch(origin, name, spec.arch)
         with maker.opened():
@@ -126,9 +128,9 @@ def derive(
     return _image(facts, spec.tag)
 
 
-def pull_base(engine: Engine, name: str, arch: str) -> calls.Details:
+def _pull_base(settings: RunnerSettings, engine: Engine, name: str, arch: str) -> calls.Details:
     try:
-        return calls.pull(engine, name, arch)
+        return pulls.remember(settings.cache_dir, name, calls.pull(engine, name, arch))
     except calls.EngineError as error:
         raise unreachable_base(name, arch, error) from None
 
