@@ -27,6 +27,10 @@ fi
 status=0
 "${@:2}" </dev/null 2>&1 || status=$?
 if [[ $uploaded != "$UCXX_BUILD_JOB" ]]; then
-  rm -rf "$UCXX_BUILD_JOB"/out/{bld,build_cache,src_cache} "$UCXX_BUILD_JOB"/{src,envs,venv,tmp} || true
+  # In another kind of output, folders with these names are the user's.
+  if [[ ${UCXX_BUILD_OUTPUT_KIND:-conda} =~ ^(conda|wheel)$ ]]; then
+    rm -rf "$UCXX_BUILD_JOB"/out/{bld,build_cache,src_cache} || true
+  fi
+  rm -rf "$UCXX_BUILD_JOB"/{src,envs,venv,tmp} || true
 fi
 exit "$status"

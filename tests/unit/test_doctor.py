@@ -56,3 +56,11 @@ def test_the_locked_toolchain_has_cuda_only_for_a_checkout_that_needs_it(project
     needing_cuda(project)
     assert "nvcc 13." in project.run("doctor", "--runner", "local", "--cuda", "13.0.2").out
     assert not (project.cache / "toolchains").exists()
+
+
+def test_the_image_tasks_select_the_locked_image_that_a_build_would_use(project):
+    needing_cuda(project)
+    flags = ("--source", project.source, "--base", "locked", "--cuda", "13.0.2", "--json")
+    listed = project.bare("images.list", "--cache-dir", project.cache, *flags)
+    tags = {image["tag"] for image in json.loads(listed.out)["images"]}
+    assert tags == {"ucxx-build-conda:locked", "ucxx-build-wheel:locked-py3.11-cuda-13"}

@@ -62,7 +62,7 @@ def test_a_good_image_passes(spec: ImageSpec) -> None:
         (CONDA, {"rattler-build": "rattler-build 0.58.0"}, "rattler-build is 0.58.0"),
         (CONDA, {"rattler-build": None}, "rattler-build does not start"),
         (CONDA, {"install": "Permission denied"}, "cannot install into /opt/conda"),
-        (CONDA, {"finished": None, "error": "no bash"}, "bash does not run a script in it"),
+        (CONDA, {"finished": None, "error": "no bash"}, "ran no bash script in it: no bash"),
         (dataclasses.replace(CONDA, arch="aarch64"), {}, "for x86_64, not for aarch64"),
     ],
 )

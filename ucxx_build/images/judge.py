@@ -104,7 +104,7 @@ def _system(spec: ImageSpec, image: calls.Details, seen: Mapping[str, str]) -> I
     if calls.arch_of(image) != spec.arch:
         yield f"It is an image for {calls.arch_of(image)}, not for {spec.arch}."
     if "finished" not in seen:
-        yield f"bash does not run a script in it: {seen.get('error', 'no output')}."
+        yield f"The engine ran no bash script in it: {seen.get('error', 'no output')}."
         return
     if "glibc" not in seen:
         yield "It has no glibc, which Azure's agent needs."

@@ -7,12 +7,13 @@ from ucxx_build.base import machine
 from ucxx_build.base.console import warn
 from ucxx_build.base.errors import UsageError, refuse
 from ucxx_build.base.resources import data
-from ucxx_build.plan.images import ImageSpec, image_for
+from ucxx_build.plan.images import ImageSpec, image_for, locked_extras
 from ucxx_build.plan.matrix import Matrix
 from ucxx_build.plan.releases import Release, release_of, releases, unknown_release
 from ucxx_build.settings.declared import Settings
 from ucxx_build.settings.phases import all_phases
 from ucxx_build.source.checkout import Checkout
+from ucxx_build.source.tree import SourceTree
 
 KINDS = ("conda", "wheel")
 
@@ -41,7 +42,11 @@ def reachable_arches(settings: Settings) -> tuple[str, ...]:
 
 
 def select(
-    settings: Settings, chosen: Sequence[Release], kind: str | None, arches: Sequence[str]
+    settings: Settings,
+    chosen: Sequence[Release],
+    kind: str | None,
+    arches: Sequence[str],
+    source: SourceTree | None = None,
 ) -> list[ImageSpec]:
     """Every image for each of `arches`. With no CUDA or Python given, those of the pr preset."""
     if kind not in (None, *KINDS):
@@ -50,7 +55,15 @@ def select(
     if settings.base == "rapids" and not narrowed:
         settings = dataclasses.replace(settings, preset="pr")
     found = dict.fromkeys(
-        image_for(settings, release, phase.image, arch=arch, cuda=where.cuda, py=where.py)
+        image_for(
+            settings,
+            release,
+            phase.image,
+            arch=arch,
+            cuda=where.cuda,
+            py=where.py,
+            extras=locked_extras(source, phase, where.cuda),
+        )
         for release in chosen
         for phase in all_phases().values()
         if kind in (None, phase.image)

@@ -31,7 +31,7 @@ class ImageSpec:
 
 def locked_extras(source: SourceTree | None, phase: Phase, cuda: str) -> tuple[str, ...]:
     """The environments that the locked toolchain gets only where a checkout needs them."""
-    if source is None or phase.script not in source:
+    if source is None:
         return ()
     if phase.image == "wheel":
         return (f"cuda-{cuda.split('.')[0]}",) if needs.wheels_call_nvcc(source) else ()

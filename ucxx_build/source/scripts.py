@@ -37,7 +37,8 @@ class Calls:
 
 def calls_of(files: SourceTree, script: str) -> Calls:
     """What `script` calls, itself or through the other scripts of its folder."""
-    scripts, code, uncommented = [script], "", ""
+    scripts = [script] if script in files else []  # A phase may run a command instead.
+    code = uncommented = ""
     for name in scripts:
         own = _without_prose(files[name].text())
         code += own + "\n"

@@ -33,7 +33,8 @@ def _select(
     names = call.extra["rapids"] or (None if checkout else rapids)
     chosen = selection.chosen_releases(settings, names, checkout)
     arches = settings.arch or arches or selection.reachable_arches(settings)
-    return selection.select(settings, chosen, call.extra["kind"], arches), checkout
+    source = checkout.files if checkout else None
+    return selection.select(settings, chosen, call.extra["kind"], arches, source), checkout
 
 
 @command("list", (*SELECTING, "json"), **WHICH)
