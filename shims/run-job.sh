@@ -61,7 +61,9 @@ fi
 export PATH=$UCXX_BUILD_JOB/shims/override:$PATH:$UCXX_BUILD_JOB/shims/fallback
 start_sccache "$ucxx_build_temp"
 set_up_gpu
-if [[ $UCXX_BUILD_PROVE_UCX == true ]]; then
+if [[ $UCXX_BUILD_OUTPUT_KIND == ucx ]]; then
+  cache_ucx_compiles
+elif [[ -d $UCXX_BUILD_JOB/ucx ]]; then
   use_given_ucx
 fi
 
@@ -70,7 +72,7 @@ status=0
 "$@" || status=$?
 
 stop_sccache
-if [[ $UCXX_BUILD_PROVE_UCX == true ]]; then
+if [[ -d $UCXX_BUILD_JOB/tmp/loader ]]; then
   record_loaded_ucx
 fi
 if ((status == 0)); then

@@ -69,6 +69,7 @@ def main():
     parser.add_argument("--arch", default=platform.machine())
     parser.add_argument("--cuda", default=os.environ["RAPIDS_CUDA_VERSION"].split(".")[0])
     parser.add_argument("--input")
+    parser.add_argument("--files", type=Path, help="Make a wheel of this folder's files alone.")
     given = parser.parse_args()
     seen = {
         "source": listing("."),
@@ -76,6 +77,10 @@ def main():
         "flavour": os.environ.get("FLAVOUR"),
     }
     folder = os.environ[f"RAPIDS_{given.kind.upper()}_BLD_OUTPUT_DIR"]
+    if given.files:
+        extra = {path.name: path.read_bytes() for path in sorted(given.files.iterdir())}
+        wheel(folder, given.name, given.version, given.arch, given.cuda, b"{}", extra=extra)
+        return
     make = conda if given.kind == "conda" else wheel
     make(folder, given.name, given.version, given.arch, given.cuda, json.dumps(seen).encode())
 

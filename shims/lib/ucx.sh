@@ -1,15 +1,33 @@
 # shellcheck shell=bash
-# Makes tests load the UCX of --ucx-prefix, and records which one they did load.
+# The compiler cache of the job that builds UCX, and the use of a given UCX in later jobs.
+
+# configure reads CONFIG_SITE after the user's command has chosen a compiler.
+cache_ucx_compiles() {
+  export CONFIG_SITE=$UCXX_BUILD_JOB/shims/lib/config.site
+  export CMAKE_C_COMPILER_LAUNCHER=$UCXX_BUILD_LAUNCHER CMAKE_CXX_COMPILER_LAUNCHER=$UCXX_BUILD_LAUNCHER
+}
 
 use_given_ucx() {
-  local helper
-  for helper in rapids-pip-retry rapids-mamba-retry; do
-    cp "$UCXX_BUILD_JOB/shims/lib/install-with-ucx" "$UCXX_BUILD_JOB/shims/override/$helper"
-  done
-  export RAPIDS_LIBUCX_PREFER_SYSTEM_LIBRARY=true
-  export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$UCXX_BUILD_JOB/ucx/lib
-  mkdir -p "$UCXX_BUILD_JOB/tmp/loader"
-  export LD_DEBUG=files LD_DEBUG_OUTPUT=$UCXX_BUILD_JOB/tmp/loader/process
+  local helper ucx=$UCXX_BUILD_JOB/ucx
+  if [[ ${UCXX_NO_LIBUCX:-} == true ]]; then
+    # For ucx_ROOT. UCX's own files name the folder that it was first installed in.
+    mkdir -p "$ucx"/{bin,lib/cmake/ucx}
+    for helper in ucx-config{,-version}.cmake; do
+      echo "include([=[$UCXX_BUILD_JOB/shims/cmake/$helper]=])" >"$ucx/lib/cmake/ucx/$helper"
+    done
+  elif [[ $UCXX_BUILD_OUTPUT_KIND == conda || $UCXX_BUILD_OUTPUT_KIND == wheel ]]; then
+    return # PreLoad.cmake has done all that a build needs.
+  else
+    for helper in rapids-pip-retry rapids-mamba-retry; do
+      cp "$UCXX_BUILD_JOB/shims/lib/install-with-ucx" "$UCXX_BUILD_JOB/shims/override/$helper"
+    done
+    export RAPIDS_LIBUCX_PREFER_SYSTEM_LIBRARY=true
+  fi
+  export PATH=$ucx/bin:$PATH LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$ucx/lib
+  if [[ $UCXX_BUILD_OUTPUT_KIND == tests ]]; then
+    mkdir -p "$UCXX_BUILD_JOB/tmp/loader"
+    export LD_DEBUG=files LD_DEBUG_OUTPUT=$UCXX_BUILD_JOB/tmp/loader/process
+  fi
 }
 
 # Writes the SHA-256 and path of every UCX library that any process of the job initialised.

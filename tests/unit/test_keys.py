@@ -87,14 +87,17 @@ ROWS = [
 NOT_GIVEN = """
     arch preset only sample seed no_deps gpu matrix known_failures base image engines images
     releases config schema cache_dir cache force json output phase_output inputs log_dir junit
-    timeout memory jobs retries retry_tests fail_fast keep_failed pipeline
+    timeout memory jobs ucx_tarball docs_output cpp_channel python_channel
+    conda_channel libucxx_wheels ucxx_wheels retries retry_tests fail_fast keep_failed pipeline
     network.container network.test_container network.ca_bundle
     phases.arch phases.cuda phases.py phases.enabled phases.timeout
 """
+# test_ucx.py has these.
+OF_UCX = "ucx_source ucx_ref"
 # test_own_phases.py has these.
 DEFINITION = """
     summary script image output needs packages varies hidden downloads artifact else_built_by
-    needs_gpu cpu_env typical_seconds
+    takes_ucx links needs_gpu cpu_env typical_seconds
 """
 
 
@@ -146,7 +149,9 @@ def test_every_setting_and_all_that_a_job_is_given_has_a_row():
     tables = {"": Settings, "network.": Network, "mounts.": Mount, "phases.": PhaseSettings}
     names = {prefix + name for prefix, table in tables.items() for name in options_of(table)}
     names |= {field.name for field in dataclasses.fields(JobSpec)}
-    covered = {name for one in ROWS for name in one.id.split()} | set(NOT_GIVEN.split())
+    covered = {name for one in ROWS for name in one.id.split()} | set(
+        f"{NOT_GIVEN} {OF_UCX}".split()
+    )
     covered |= {f"phases.{name}" for name in DEFINITION.split()}
     assert names - covered == {"network", "phases"}
 

@@ -24,7 +24,7 @@ def test_tests_always_run_and_gpu_suites_are_left_out(project):
         done = project.run("test", env=env)
         assert project.statuses() == {"conda_cpp": built, "test_cpp": "passed"}
     assert f"Left out test_python:{SLICE}: this suite needs a GPU" in done.out
-    assert "[] tcp,sm,self -RMM*.*:CCCL*.*" in project.log("test_cpp")
+    assert "[] tcp,sm,self -RMM*.*:CCCL*.*:ListenerCuda*.*" in project.log("test_cpp")
     assert "needs a GPU" in project.refused("test_python")
 
 

@@ -9,11 +9,12 @@ from ucxx_build.cache.why import UP_TO_DATE, History
 from ucxx_build.plan.model import Inputs, Job, Plan, Product
 from ucxx_build.settings.declared import JobSettings
 from ucxx_build.spec.environment import Environment
-from ucxx_build.spec.job import Describer
+from ucxx_build.spec.job import Describer, JobSpec
 
 
 @dataclass(frozen=True)
 class Decision:
+    spec: JobSpec
     key: Key
     hit: Hit | None
     reason: str
@@ -32,12 +33,13 @@ class CacheLookup:
     def decide(
         self, job: Job, environment: Environment, inputs: Inputs, pending: tuple[str, ...] = ()
     ) -> Decision:
-        key = key_of(job.phase, self.describer.describe(job, inputs), environment)
+        spec = self.describer.describe(job, inputs)
+        key = key_of(job.phase, spec, environment)
         usable = not (job.phase.is_test or self.force or pending)
         found = self.cache.find(key.digest) if usable else Miss()
         if isinstance(found, Hit):
-            return Decision(key, found, UP_TO_DATE)
-        return Decision(key, None, self.history.reason(job, key, found.reason, pending))
+            return Decision(spec, key, found, UP_TO_DATE)
+        return Decision(spec, key, None, self.history.reason(job, key, found.reason, pending))
 
     def forecast(self, environment: Callable[[Job], Environment]) -> dict[str, Decision]:
         decisions: dict[str, Decision] = {}

@@ -61,7 +61,9 @@ def key_of(phase: Phase, spec: JobSpec, tools: Environment) -> Key:
     given = dict(vars(spec))
     files, inputs, variables = (given.pop(name) for name in ("files", "inputs", "variables"))
     given["mounted files"] = [(str(m.mount.target), m.digest) for m in given.pop("mounts")]
-    given["UCX"] = (ucx := given.pop("ucx")) and ucx.digest
+    given["UCX"] = (ucx := given.pop("ucx")) and {
+        name: file.digest for name, file in ucx.files.items()
+    }
     # What the result was checked by.
     given |= {"ucxx-build": __version__, "the phase": [phase.name, phase.output, phase.packages]}
     parts = {name.replace("_", " "): digest_value(value) for name, value in given.items()}

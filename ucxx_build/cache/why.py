@@ -57,7 +57,10 @@ class History:
 
     def _record(self, job: Job) -> Path:
         """Of this checkout's last run, not another clone's."""
-        return self.folder / f"last-{digest_value([self.plan.checkout.origin, job.id])}.json"
+        return (
+            self.folder
+            / f"last-{digest_value([self.plan.checkout_of(job.phase).origin, job.id])}.json"
+        )
 
     def _last(self, job: Job) -> dict[str, Any]:
         last = read_json_or_empty(self._record(job))

@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +34,9 @@ class Manifest:
     ucx_prefix: dict[str, Any] | None
     not_for_release: bool
     files: dict[str, str]
+    # Not in the manifests of the first release.
+    symbols: dict[str, dict[str, str]] = field(default_factory=dict)
+    checked_against: dict[str, Any] = field(default_factory=dict)
 
     def to_json(self) -> dict[str, Any]:
         listed = [{"path": path, "sha256": sha256} for path, sha256 in sorted(self.files.items())]
@@ -51,12 +54,18 @@ def parse_manifest(raw: dict[str, Any]) -> Manifest:
     if raw.get("schema") != SCHEMA:
         raise ValueError(f"its schema is {raw.get('schema')!r:.20}, not {SCHEMA}")
     try:
-        values = {field.name: raw[field.name] for field in dataclasses.fields(Manifest)}
+        values = {
+            key.name: raw[key.name]
+            for key in dataclasses.fields(Manifest)
+            if key.name in raw or key.default_factory is dataclasses.MISSING
+        }
         values["files"] = {entry["path"]: str(entry["sha256"]) for entry in raw["files"]}
         outside = [path for path in values["files"] if not INSIDE.fullmatch(path)]
         if not re.fullmatch(r"\w+", values["phase"]) or not isinstance(
             values["source"]["digest"], str
         ):
+            raise TypeError
+        if not isinstance(values["cuda"], str) or not isinstance(values["ucx_prefix"] or {}, dict):
             raise TypeError
     except KeyError as error:
         raise ValueError(f"it lacks the key {error}") from None

@@ -40,7 +40,17 @@ def generate(settings: Settings, ucx_prefix: str | None) -> str:
 def _without_local_files(settings: Settings) -> Settings:
     """Packages lying here must not stand in for jobs, and the agents' paths need not be here."""
     return dataclasses.replace(
-        settings, inputs=None, phase_output=None, ucx_prefix=None, mounts=(), network=Network()
+        settings,
+        inputs=None,
+        cpp_channel=None,
+        python_channel=None,
+        conda_channel=None,
+        libucxx_wheels=None,
+        ucxx_wheels=None,
+        phase_output=None,
+        ucx_prefix=None,
+        mounts=(),
+        network=Network(),
     )
 
 

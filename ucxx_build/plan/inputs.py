@@ -1,6 +1,8 @@
 """Finding and checking the packages that a caller supplies from earlier jobs."""
 
+import contextlib
 import functools
+import itertools
 import os
 import re
 from pathlib import Path
@@ -11,8 +13,7 @@ from ucxx_build.packages import manifest as manifests
 from ucxx_build.packages.check import Expectation
 from ucxx_build.packages.read import SUFFIXES, Package, Unreadable, name_in_file_name, read_package
 from ucxx_build.plan.model import Product, Slice, expectation
-from ucxx_build.settings.declared import JobSettings
-from ucxx_build.settings.phases import Phase
+from ucxx_build.settings.phases import UCX, Phase
 from ucxx_build.settings.tables import AXES
 from ucxx_build.source.checkout import Checkout
 
@@ -21,19 +22,31 @@ SCRATCH = {".git", "bld", "broken", "build_cache", "src_cache"}
 
 
 class InputFolder:
-    def __init__(self, folder: Path, checkout: Checkout, settings: JobSettings) -> None:
-        self.folder = folder
+    def __init__(self, folders: list[Path], checkout: Checkout, ucx: Checkout | None) -> None:
+        self.folders = folders
+        self.folder = " or ".join(map(str, folders))  # For messages.
         self.checkout = checkout
-        self.settings = settings
+        self.ucx = ucx
         self._read = functools.cache(read_package)
 
     @functools.cached_property
     def paths(self) -> list[Path]:
         found = []
-        for parent, folders, names in os.walk(self.folder):
+        for parent, folders, names in itertools.chain(*map(os.walk, self.folders)):
             folders[:] = sorted(set(folders) - SCRATCH)
             found += [Path(parent, name) for name in sorted(names) if not name.startswith(".")]
+        return list(dict.fromkeys(found))
+
+    @functools.cached_property
+    def _manifests(self) -> dict[Path, manifests.Manifest]:
+        found = {}
+        for path in (path for path in self.paths if path.name == manifests.NAME):
+            with contextlib.suppress(OSError, ValueError):  # Another tool's file of that name.
+                found[path] = manifests.read_manifest(path)
         return found
+
+    def has_manifest_of(self, phase: str) -> bool:
+        return any(manifest.phase == phase for manifest in self._manifests.values())
 
     def find(self, need: Phase, where: Slice, consumer: str) -> Product | None:
         """None if nothing here is of that phase. Raises UsageError if what is here is wrong."""
@@ -61,11 +74,10 @@ class InputFolder:
 
     def _by_manifest(self, need: Phase, where: Slice, consumer: str) -> Product | None:
         """Output that is no package is known by the manifest that came with it."""
-        for path in (path for path in self.paths if path.name == manifests.NAME):
-            try:
-                manifest = manifests.read_manifest(path)
-            except (OSError, ValueError):
-                continue  # Another tool's file of that name.
+        # Of two that fit, the one for this very CUDA version.
+        for path, manifest in sorted(
+            self._manifests.items(), key=lambda m: m[1].cuda != where.cuda
+        ):
             made_for = (manifest.arch, manifest.cuda.split(".")[0], manifest.py)
             pairs = zip(AXES, made_for, (where.arch, where.cuda_major, where.py), strict=True)
             if manifest.phase == need.name and all(
@@ -87,7 +99,10 @@ class InputFolder:
 
     def _require_same_source(self, manifest: manifests.Manifest, need: Phase, name: str) -> None:
         built = (manifest.source.get("commit"), manifest.source["digest"])
-        ours = (self.checkout.commit, self.checkout.digest_for(need))
+        checkout = self.ucx if need.name == UCX else self.checkout
+        if checkout is None:
+            return
+        ours = (checkout.commit, checkout.digest_for(need))
         if built != ours:
             raise ValueError(
                 f"{name} was built from other source: its manifest has commit {built[0]!s:.12}"
@@ -107,7 +122,7 @@ class InputFolder:
             if all(_manifest(package, need) for package in fitting):
                 fitting = exact or fitting
         if len({package.sha256 for package in fitting}) > 1:
-            listed = " and ".join(str(p.path.relative_to(self.folder)) for p in fitting[:8])
+            listed = " and ".join(os.path.relpath(p.path, self.folders[0]) for p in fitting[:8])
             raise ValueError(f"{self.folder} holds more than one: {listed}")
         return fitting[0]
 
@@ -127,8 +142,6 @@ class InputFolder:
             return (main, *(package for package in read if not expected.mismatch(package)))
 
         self._require_same_source(manifest, need, main.path.name)
-        if manifest.ucx_prefix and not self.settings.ucx_prefix:
-            raise ValueError(f"{main.path.name} was built with --ucx-prefix, and this job has none")
         if main.relative not in manifest.files:
             raise ValueError(f"{main.path.name} is not in the manifest that came with it")
         packages = tuple(self._read(file.path) for file in manifest.files_in(home))

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from ucxx_build.packages.check import Expectation
 from ucxx_build.packages.manifest import Manifest
 from ucxx_build.packages.read import PackageFile
 from ucxx_build.plan.releases import Release
-from ucxx_build.settings.phases import Phase
+from ucxx_build.settings.phases import UCX, Phase
 from ucxx_build.settings.tables import AXES
 from ucxx_build.source.checkout import Checkout
 
@@ -64,11 +65,16 @@ class Job:
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     checkout: Checkout
+    ucx_checkout: Checkout | None  # Of --ucx-source.
+    ucx_prefix: Path | None  # The installed UCX that is given, if no job or input gives one.
     phases: Mapping[str, Phase]  # As this checkout has them.
     release: Release
     jobs: tuple[Job, ...]  # Each after the jobs it needs.
     left_out: Mapping[str, str]  # A phase or job id, and why.
     notes: tuple[str, ...]
+
+    def checkout_of(self, phase: Phase) -> Checkout:
+        return self.ucx_checkout if self.ucx_checkout and phase.name == UCX else self.checkout
 
 
 def job_id(phase: Phase, where: Slice) -> str:

@@ -25,9 +25,14 @@ def check_folders(settings: JobSettings) -> None:
         if path and not os.path.exists(str(path))
     ]
     prefix = settings.ucx_prefix
+    named = (
+        "UCX_PR_PREFIX or ucx_ROOT"
+        if settings.origins.get("ucx_prefix") == "variable"
+        else "--ucx-prefix"
+    )
     if prefix and not ((prefix / "include/ucp/api/ucp.h").is_file() and ucx_library_dir(prefix)):
         problems.append(
-            f"--ucx-prefix: {prefix} lacks include/ucp/api/ucp.h or lib/libucp.so.0."
+            f"{named}: {prefix} lacks include/ucp/api/ucp.h or lib/libucp.so.0."
             " Name the folder that UCX's `make install` filled."
         )
     refuse(problems)

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Mapping
 
-from ucxx_build.settings.phases import Phase
+from ucxx_build.settings.phases import UCX, Phase
 from ucxx_build.settings.tables import AXES
 from ucxx_build.source.checkout import Checkout
 from ucxx_build.source.scripts import NO_GPU_MARK
@@ -11,7 +11,7 @@ from ucxx_build.source.scripts import NO_GPU_MARK
 
 def phases_in(checkout: Checkout, defined: Mapping[str, Phase]) -> dict[str, Phase]:
     """The phases that have a script here. Where one lacks it, another may do its work."""
-    phases = {n: p for n, p in defined.items() if p.script in checkout.files}
+    phases = {n: p for n, p in defined.items() if p.script in checkout.files or n == UCX}
     for lacking in defined.values():
         if lacking.name in phases or lacking.else_built_by not in phases:
             continue
@@ -28,6 +28,8 @@ def phases_in(checkout: Checkout, defined: Mapping[str, Phase]) -> dict[str, Pha
             needs = (host.name if need == lacking.name else need for need in phase.needs)
             phases[name] = dataclasses.replace(phase, needs=tuple(dict.fromkeys(needs)))
     for name, phase in phases.items():
+        if any(phases[need].takes_ucx for need in phase.needs if need in phases):
+            phases[name] = phase = dataclasses.replace(phase, takes_ucx=True)
         if phase.needs_gpu and NO_GPU_MARK in checkout.files[phase.script].text():
             phases[name] = dataclasses.replace(phase, needs_gpu=False)
     return phases

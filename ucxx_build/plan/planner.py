@@ -1,7 +1,10 @@
 """From settings and a checkout to the jobs that must run."""
 
+import dataclasses
+import os
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 from ucxx_build.base.errors import UsageError, refuse, suggest
 from ucxx_build.base.limits import JOBS
@@ -10,11 +13,12 @@ from ucxx_build.plan.matrix import Matrix, too_many_jobs
 from ucxx_build.plan.model import Job, Plan, Product, Slice, job_id
 from ucxx_build.plan.paths import check_folders
 from ucxx_build.plan.phases import phases_in
-from ucxx_build.plan.releases import release_of
+from ucxx_build.plan.releases import release_of, releases
+from ucxx_build.plan.ucx import with_one_ucx
 from ucxx_build.settings.declared import Settings
-from ucxx_build.settings.phases import Phase, PhaseSettings, all_phases, phases_with
+from ucxx_build.settings.phases import UCX, Phase, PhaseSettings, all_phases, phases_with
 from ucxx_build.settings.tables import AXES
-from ucxx_build.source.checkout import Checkout, open_checkout
+from ucxx_build.source.checkout import Checkout, named_source, open_checkout, open_ucx
 
 Target = tuple[Phase, Slice]
 
@@ -24,12 +28,22 @@ def make_plan(settings: Settings, names: Sequence[str], *, by_name: bool = False
 
     A phase that cannot run is left out with its reason; if nothing remains, that is an error.
     """
+    return plan_checkout(settings, None, names, by_name=by_name)
+
+
+def plan_checkout(
+    settings: Settings, checkout: Checkout | None, names: Sequence[str], *, by_name: bool = False
+) -> Plan:
+    """The same, for a caller that may have opened the checkout already."""
+    only_ucx = list(names) == [UCX]
+    settings, notes = with_one_ucx(settings, builds_ucx=only_ucx)
     check_folders(settings)
-    return _Planner(settings, open_checkout(settings), by_name).plan(names)
-
-
-def plan_checkout(settings: Settings, checkout: Checkout, names: Sequence[str]) -> Plan:
-    return _Planner(settings, checkout, by_name=False).plan(names)
+    ucx = open_ucx(settings.ucx_source, settings) if settings.ucx_source else None
+    if ucx and only_ucx and not named_source(settings):
+        checkout = dataclasses.replace(ucx, rapids=max(releases(settings)), notes=())
+    planner = _Planner(settings, checkout or open_checkout(settings), ucx, by_name)
+    planner.notes += notes
+    return planner.plan(names)
 
 
 def matches(job: str, pattern: str) -> bool:
@@ -40,7 +54,10 @@ def matches(job: str, pattern: str) -> bool:
 
 
 class _Planner:
-    def __init__(self, settings: Settings, checkout: Checkout, by_name: bool) -> None:
+    def __init__(
+        self, settings: Settings, checkout: Checkout, ucx: Checkout | None, by_name: bool
+    ) -> None:
+        self.ucx = ucx
         self.by_name = by_name
         self.settings = settings
         self.checkout = checkout
@@ -53,8 +70,8 @@ class _Planner:
         self.problems: list[str] = []
         self.jobs: dict[str, Job] = {}
         self.targets: dict[str, Target] = {}
-        self.inputs = self._inputs_in("inputs")
-        self.staged = self._inputs_in("phase_output")
+        self.inputs = self._inputs_in(settings.input_folders)
+        self.staged = self._inputs_in([settings.phase_output] if settings.phase_output else [])
 
     def plan(self, names: Sequence[str]) -> Plan:
         self.targets = self._select(self._candidates(names))
@@ -70,16 +87,17 @@ class _Planner:
         order = list(self.phases)
         return Plan(
             checkout=self.checkout,
+            ucx_checkout=self.ucx,
+            ucx_prefix=self.settings.ucx_prefix,
             phases=self.phases,
             release=self.release,
             jobs=tuple(sorted(self.jobs.values(), key=lambda job: order.index(job.phase.name))),
             left_out=self.left_out,
-            notes=tuple(self.notes),
+            notes=(*self.notes, *self._ucx_notes()),
         )
 
-    def _inputs_in(self, setting: str) -> inputs.InputFolder | None:
-        folder = getattr(self.settings, setting)
-        return inputs.InputFolder(folder, self.checkout, self.settings) if folder else None
+    def _inputs_in(self, folders: list[Path]) -> inputs.InputFolder | None:
+        return inputs.InputFolder(folders, self.checkout, self.ucx) if folders else None
 
     def _candidates(self, names: Sequence[str]) -> dict[str, Target]:
         asked = {pattern.partition(":")[0] for pattern in self.settings.only}
@@ -144,7 +162,7 @@ class _Planner:
         if this in self.jobs:
             return this
         needs, supplied = [], []
-        for name in phase.needs:
+        for name in (*self._ucx_need(phase), *phase.needs):
             try:
                 source = self._source_of(name, phase, where)
             except UsageError as error:
@@ -155,6 +173,11 @@ class _Planner:
             else:
                 needs.append(source)
         settings = self.settings
+        if phase.name == UCX and not (self.ucx and settings.ucx.command):
+            self.problems.append(
+                "ucxx-build holds no recipe for UCX.\nGive --ucx-source, and in the settings your"
+                ' own command that builds it: [ucx] command = ["bash", "build.sh"].'
+            )
         own = settings.phases.get(phase.name, PhaseSettings())
         flagged = settings.timeout if settings.origins.get("timeout") == "flag" else None
         known = (known.reason for known in settings.known_failures if matches(this, known.job))
@@ -170,6 +193,22 @@ class _Planner:
         )
         return this
 
+    def _ucx_need(self, phase: Phase) -> tuple[str, ...]:
+        if not phase.takes_ucx or self.settings.ucx_prefix:
+            return ()
+        supplied = self.inputs and self.inputs.has_manifest_of(UCX)
+        return (UCX,) if self.ucx or supplied else ()
+
+    def _ucx_notes(self) -> list[str]:
+        if self.ucx or self.settings.ucx_prefix:
+            return list(self.ucx.notes if self.ucx else ())
+        takers = [job for job in self.jobs.values() if job.phase.takes_ucx]
+        if any(product.phase == UCX for job in takers for product in job.supplied):
+            return ["Using the UCX among the inputs."]
+        if takers and (self.settings.ucx.command or os.environ.get("ucx_ROOT")):  # noqa: SIM112
+            return ["warning: Using the released UCX. --ucx-source or --ucx-prefix names another."]
+        return []
+
     def _source_of(self, name: str, phase: Phase, where: Slice) -> str | Product:
         """The job that builds what `phase` needs, or the packages that were supplied instead."""
         this = job_id(phase, where)
@@ -182,12 +221,13 @@ class _Planner:
                 found = place.find(need, where, this) if place else None
                 if found:
                     return found
-            if self.settings.no_deps:
+            if self.settings.no_deps or (name == UCX and not self.ucx):
                 place = self.inputs or (self.staged if need.output == "conda" else None)
                 raise UsageError(
                     f"{inputs.wanted(need, where, this)}\n"
                     + (f"{place.folder} holds none" if place else "None was supplied")
-                    + f", and --no-deps forbids building it.\n{inputs.fix(need, made_at)}"
+                    + (", and --no-deps forbids building it" if self.settings.no_deps else "")
+                    + f".\n{inputs.fix(need, made_at)}"
                 )
         return self._add(need, made_at)
 
@@ -198,7 +238,11 @@ class _Planner:
         folder = self.inputs.folder
         for job in self.jobs.values():
             for need in (self.jobs[name] for name in job.needs if name not in self.targets):
-                found = "holds none" if folder.is_dir() else "is not a folder"
+                found = (
+                    "holds none"
+                    if any(map(os.path.isdir, self.inputs.folders))
+                    else "is not a folder"
+                )
                 raise UsageError(
                     f"{inputs.wanted(need.phase, job.slice, job.id)}\n"
                     f"{folder} {found}.\n{inputs.fix(need.phase, need.slice)}"

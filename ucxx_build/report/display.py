@@ -69,7 +69,7 @@ class Folded(Display):
     def finished(self, result: Result) -> None:
         with self._lock:
             if not self.streaming and result.attempts and result.log and result.log.exists():
-                self._fold(f"{result.job.id}: Run {result.job.phase.script}")
+                self._fold(f"{result.job.id}: Run {result.job.phase.runs}")
                 with result.log.open("rb") as log:
                     while lines := log.read(1 << 20):
                         super().output(result.job, lines + log.readline(1 << 20))

@@ -70,6 +70,8 @@ def _result(result: Result) -> dict[str, object]:
         "shims": list(result.shims),
         "warnings": list(result.warnings),
         "ucx_version": result.ucx_version,
+        "ucx": result.ucx,
+        "built_with": result.built_with,
         "diagnosis": dataclasses.asdict(result.diagnosis) if result.diagnosis else None,
         "reproduce": result.reproduce,
     }

@@ -8,6 +8,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from ucxx_build.base import console, files
 from ucxx_build.base.ci import Service, current_service
@@ -31,7 +32,10 @@ COLOURS = {
 
 def announce(plan: Plan, runner: str, why: str) -> None:
     checkout = plan.checkout
-    say(f"Version {checkout.version} at {checkout.commit[:8]}, RAPIDS {checkout.rapids}.")
+    if checkout.version:  # The task ucx needs no UCXX.
+        say(f"Version {checkout.version} at {checkout.commit[:8]}, RAPIDS {checkout.rapids}.")
+    if ucx := plan.ucx_checkout:
+        say(f"UCX at {ucx.commit[:8]}{', with uncommitted edits' if ucx.edited else ''}.")
     say(f"Runner: {runner} ({why}).")
     for note in plan.notes:
         say(note)
@@ -149,7 +153,17 @@ def _products(result: Result) -> list[str]:
         return [f"{len(names)} files"] if result.job.phase.output == "folder" and names else names
     counts = junit.count(result.suites)
     parts = [f"{number} {outcome}" for outcome, number in counts.items() if number]
-    return [", ".join(parts + [f"UCX {result.ucx_version}"] * bool(result.ucx_version))]
+    if result.ucx_version:
+        parts.append(_ucx_title(result.ucx))
+    others = {_ucx_title(ucx) for ucx in result.built_with.values()} - {_ucx_title(result.ucx)}
+    return [", ".join(parts), *(f"on packages built with {title}" for title in sorted(others))]
+
+
+def _ucx_title(ucx: Mapping[str, Any] | None) -> str:
+    if ucx is None:
+        return "the released UCX"
+    commit = f" at {ucx['commit'][:8]}" if ucx.get("commit") else ""
+    return f"UCX {ucx.get('version')}{commit}{' with edits' if ucx.get('edited') else ''}"
 
 
 def _warnings(result: Result) -> list[str]:

@@ -13,6 +13,7 @@ from ucxx_build.run.places import Places
 from ucxx_build.settings.declared import Settings
 from ucxx_build.settings.load import flag_name
 from ucxx_build.settings.options import Use, options_of
+from ucxx_build.settings.phases import UCX
 from ucxx_build.settings.values import is_url
 from ucxx_build.source.checkout import Checkout
 from ucxx_build.source.git import git_or_none
@@ -26,7 +27,7 @@ def reproduce(
     where = job.slice
     elsewhere = current_service() is not None
     flags: dict[str, object] = {
-        **_source(plan.checkout, settings, elsewhere),
+        **(_source(plan.checkout, settings, elsewhere) if plan.checkout.version else {}),
         "arch": where.arch,
         "cuda": where.cuda,
         "py": where.py,
@@ -43,6 +44,10 @@ def reproduce(
         for name in options_of(Settings, Use.REPRODUCE)
         if name in settings.origins
     }
+    if plan.ucx_checkout and (job.phase.takes_ucx or job.phase.name == UCX):
+        ucx = plan.ucx_checkout
+        flags |= {"ucx_source": ucx.origin, "ucx_ref": None if ucx.edited else ucx.commit}
+    flags["ucx_prefix"] = plan.ucx_prefix
     flags["config"] = settings.config
     if not elsewhere:
         flags["cache_dir"] = settings.cache_dir if "cache_dir" in settings.origins else None

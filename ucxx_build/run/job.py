@@ -19,8 +19,9 @@ from ucxx_build.packages.manifest import Manifest
 from ucxx_build.packages.read import PackageFile
 from ucxx_build.plan.model import Inputs, Job, Plan, Product
 from ucxx_build.run import collect
+from ucxx_build.run.kinds import OUTPUTS
 from ucxx_build.run.log import JobLog
-from ucxx_build.run.outputs import OUTPUTS, WrongResult
+from ucxx_build.run.outputs import Checked, WrongResult
 from ucxx_build.run.places import Places
 from ucxx_build.run.publish import publish
 from ucxx_build.run.reporter import Reporter
@@ -73,20 +74,36 @@ def restore(run: Run, job: Job, decision: Decision) -> Result | None:
         log=log,
         product=product,
         shims=tuple(manifest.shims),
+        ucx=decision.spec.ucx.record if decision.spec.ucx else manifest.ucx_prefix,
     )
 
 
 def _outside_the_key(plan: Plan, job: Job) -> dict[str, Any]:
     """The keys of a manifest in which two jobs that were given the same can differ."""
-    checkout, where = plan.checkout, job.slice
+    checkout, where = plan.checkout_of(job.phase), job.slice
     return {
         "slice": where.name,
         "arch": where.arch,
         "cuda": where.cuda,
         "py": where.py,
-        "source": {"commit": checkout.commit, "digest": checkout.digest_for(job.phase)},
+        "source": {
+            "commit": checkout.commit,
+            "digest": checkout.digest_for(job.phase),
+            "edited": checkout.edited,
+        },
         "patches": dict(checkout.patches),
     }
+
+
+def _ucx_facts(job: Job, spec: JobSpec) -> dict[str, Any]:
+    manifests = [product.manifest for product in spec.inputs.values() if job.phase.is_test]
+    built_with = {
+        manifest.phase: manifest.ucx_prefix
+        and {k: v for k, v in manifest.ucx_prefix.items() if k != "headers"}
+        for manifest in manifests
+        if manifest
+    }
+    return {"ucx": spec.ucx and spec.ucx.record, "built_with": built_with}
 
 
 def _publish(run: Run, job: Job, manifest: Manifest, found: Sequence[PackageFile]) -> Product:
@@ -113,7 +130,7 @@ class Execution:
             self.decision = self.run.lookup.decide(self.job, self.environment, self.inputs)
             if cached := restore(self.run, self.job, self.decision):
                 return cached
-            self._update(reason=self.decision.reason)
+            self._update(reason=self.decision.reason, **_ucx_facts(self.job, self.decision.spec))
             self.run.reporter.started(self.job, self.decision.reason)
             self._attempt_until_settled()
         except Cancelled:
@@ -142,7 +159,7 @@ class Execution:
         return dataclasses.replace(self.result, seconds=time.monotonic() - started)
 
     def _wrong(self, error: WrongResult) -> str:
-        return f"{self.job.phase.script} exited 0, but {error}."
+        return f"{self.job.phase.runs} exited 0, but {error}."
 
     def _update(self, **changes: object) -> None:
         self.result = dataclasses.replace(self.result, **changes)  # type: ignore[arg-type]
@@ -187,9 +204,9 @@ class Execution:
                 spec = run.lookup.describer.describe(job, self.inputs, paths, self.slot.cores)
                 run.workspaces.fill(job, spec, lane)
                 launch = run.workspaces.launch(job, spec, lane, paths, self.slot)
-                run.reporter.step(job, f"Run {job.phase.script}")
+                run.reporter.step(job, f"Run {job.phase.runs}")
                 log.note(
-                    f"running {job.phase.script} on {self.slot.host.name}, cores: {self.slot.cores}"
+                    f"running {job.phase.runs} on {self.slot.host.name}, cores: {self.slot.cores}"
                 )
                 started = time.monotonic()
                 outcome = run.runner.execute(launch, self.slot.host, log.write, self.cancel)
@@ -224,7 +241,7 @@ class Execution:
             code=code,
             timed_out=outcome.timed_out,
             out_of_memory=outcome.out_of_memory,
-            source_files=self.run.plan.checkout.files.keys(),
+            source_files=self.run.plan.checkout_of(self.job.phase).files.keys(),
         )
         self._update(code=code, diagnosis=diagnosis)
 
@@ -235,20 +252,17 @@ class Execution:
         checked = OUTPUTS[job.phase.output].check(folder, run.plan, job, spec)
         self._update(warnings=(*self.result.warnings, *checked.warnings))
         if job.phase.is_test:
-            if spec.ucx:
-                log.note(f"every UCX library that was loaded is the given one ({spec.ucx.version})")
-            self._update(status="passed", ucx_version=spec.ucx and spec.ucx.version)
+            if ucx := checked.ucx:
+                log.note(f"every UCX library that was loaded is the given one ({ucx.version})")
+            self._update(status="passed", ucx_version=ucx and ucx.version)
             return
-        compiled = job.phase.packages and "arch" in job.phase.varies and not job.phase.needs
-        if spec.ucx and compiled and "ucx-prefix" not in self.result.shims:
-            raise WrongResult("never looked for --ucx-prefix")
         for file in checked.files:
             log.note(f"checked {file.relative}")
-        manifest = self._manifest(spec, checked.files)
+        manifest = self._manifest(spec, checked)
         product = _publish(run, job, manifest, checked.files)
         if why_not := self._store(spec, manifest, product, log.path):
             self._update(warnings=(*self.result.warnings, f"the result was not cached: {why_not}"))
-        self._update(status="built", product=product)
+        self._update(status="built", product=product, ucx=self.result.ucx or manifest.ucx_prefix)
 
     def _store(self, spec: JobSpec, manifest: Manifest, product: Product, log: Path) -> str | None:
         """Returns the reason if it does not."""
@@ -265,18 +279,19 @@ class Execution:
         lookup.history.remember(self.job, self.decision.key)
         return None
 
-    def _manifest(self, spec: JobSpec, made: Sequence[PackageFile]) -> Manifest:
+    def _manifest(self, spec: JobSpec, checked: Checked) -> Manifest:
+        ucx = checked.ucx.record if checked.ucx else None
+        if spec.ucx:
+            ucx = spec.ucx.record | {"headers": spec.readable_headers()}
         return Manifest(
             phase=self.job.phase.name,
-            version=self.run.plan.checkout.version,
+            version=checked.ucx.version if checked.ucx else self.run.plan.checkout.version,
             runner=self.run.runner.name,
             image=dict(self.environment.described),
             shims=list(self.result.shims),
             inputs=dict(self.decision.key.inputs),
-            ucx_prefix={"version": spec.ucx.version, "digest": spec.ucx.digest}
-            if spec.ucx
-            else None,
-            not_for_release=spec.ucx is not None,
-            files={file.relative: file.sha256 for file in made},
+            ucx_prefix=ucx,
+            not_for_release=ucx is not None,
+            files={file.relative: file.sha256 for file in checked.files},
             **_outside_the_key(self.run.plan, self.job),
         )

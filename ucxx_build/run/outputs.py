@@ -11,7 +11,9 @@ from ucxx_build.packages.read import SUFFIXES, Package, PackageFile, Unreadable,
 from ucxx_build.plan.inputs import SCRATCH
 from ucxx_build.plan.model import Job, Plan, Product, expectation
 from ucxx_build.run.collect import lines
+from ucxx_build.settings.phases import all_phases
 from ucxx_build.spec.job import JobSpec
+from ucxx_build.spec.ucx import GivenUcx
 
 
 class WrongResult(Failure):
@@ -22,6 +24,7 @@ class WrongResult(Failure):
 class Checked:
     files: tuple[PackageFile, ...] = ()
     warnings: tuple[str, ...] = ()
+    ucx: GivenUcx | None = None  # The UCX that the job made, or that its tests loaded.
 
 
 class Output:
@@ -77,8 +80,16 @@ class Packages(Output):
         if not problems and expected.names[0] not in packages:
             made = ", ".join(path.name for path in paths)
             problems.append(f"it made no {expected.names[0]}" + (f", only {made}" if made else ""))
+        linked_first = phase.takes_ucx and not phase.needs and phase.name in all_phases()
+        if spec.ucx and linked_first and "ucx-prefix" not in lines(folder / "state/shims"):
+            problems.append("never looked for --ucx-prefix")
         if problems:
             raise WrongResult("; ".join(problems))
+        for product in spec.inputs.values() if spec.ucx else ():
+            if product.manifest is None:
+                warnings.append(
+                    f"{product.phase} came without a manifest, so its UCX is not known."
+                )
         return Checked(tuple(packages.values()), tuple(warnings))
 
 
@@ -107,13 +118,3 @@ class Folder(Output):
         if not found:
             raise WrongResult("it wrote nothing to $UCXX_BUILD_OUTPUT")
         return Checked(tuple(found))
-
-
-class Tests(Output):
-    def check(self, folder: Path, plan: Plan, job: Job, spec: JobSpec) -> Checked:
-        if spec.ucx and (wrong := spec.ucx.wrong_library(lines(folder / "state/ucx-loaded"))):
-            raise WrongResult(wrong)
-        return Checked()
-
-
-OUTPUTS = {"conda": CondaPackages(), "wheel": Packages(), "folder": Folder(), "tests": Tests()}

@@ -37,8 +37,12 @@ class Places:
 
 def choose_places(plan: Plan, settings: OutputSettings, *, phase_task: bool) -> Places:
     """Raises UsageError if a job could not publish. Makes nothing."""
-    direct = settings.phase_output if settings.origins.get("output") != "flag" else None
     asked = [job for job in plan.jobs if job.asked_for]
+    direct = (
+        settings.docs_output if asked[0].phase.name == "docs" else None
+    ) or settings.phase_output
+    if settings.origins.get("output") == "flag":
+        direct = None
     scratch = _new_scratch(settings)
     if direct and phase_task:
         if len(asked) > 1:

@@ -1,9 +1,9 @@
 """What became of each job."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from ucxx_build.packages.read import PackageFile
 from ucxx_build.plan.model import Job, Product
@@ -31,7 +31,10 @@ class Result:
     suites: tuple[bytes, ...] = ()  # JUnit XML that the job's tests wrote.
     shims: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
-    ucx_version: str | None = None  # Of --ucx-prefix, where tests proved that they loaded it.
+    ucx_version: str | None = None  # Of the given UCX, where tests proved that they loaded it.
+    ucx: Mapping[str, Any] | None = None  # The UCX that the job made or was given.
+    # For a test: the UCX that each input was built with. None is the released one.
+    built_with: Mapping[str, Mapping[str, Any] | None] = field(default_factory=dict)
     excused: bool = False  # A known failure, or blocked by nothing else.
 
     @property

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from ucxx_build.base import files
 from ucxx_build.plan.model import Job, Plan
-from ucxx_build.run.outputs import OUTPUTS
+from ucxx_build.run.kinds import OUTPUTS
 from ucxx_build.run.runners.interface import Launch, Slot
 from ucxx_build.settings.declared import RunnerSettings
 from ucxx_build.settings.network import ca_bundle
+from ucxx_build.source.checkout import Checkout
 from ucxx_build.source.git_data import write_git_data
 from ucxx_build.spec.environment import JobPaths
 from ucxx_build.spec.job import JobSpec
@@ -23,7 +24,7 @@ class Workspaces:
         self.plan = plan
         self.settings = settings
         self.runner = runner
-        self._git = scratch / "git"
+        self._scratch = scratch
         self._git_lock = threading.Lock()
 
     def lane(self, job: Job) -> contextlib.AbstractContextManager[Path]:
@@ -49,7 +50,9 @@ class Workspaces:
             (folder / name).mkdir(parents=True, exist_ok=True)
         for name, file in spec.files.files.items():
             file.write(folder / name)
-        shutil.copytree(self._git_data() / ".git", folder / "src/.git")
+        shutil.copytree(
+            self._git_data(self.plan.checkout_of(job.phase)) / ".git", folder / "src/.git"
+        )
         for name, product in spec.inputs.items():
             kind = OUTPUTS[self.plan.phases[name].output]
             kind.hand_on(product, folder / "inputs" / name, job.slice.arch)
@@ -81,10 +84,11 @@ class Workspaces:
             timeout=job.timeout,
         )
 
-    def _git_data(self) -> Path:
+    def _git_data(self, checkout: Checkout) -> Path:
+        folder = self._scratch / f"git-{checkout.commit}"
         with self._git_lock:
-            if not self._git.exists():
-                partial = files.partial_name(self._git.parent)
-                write_git_data(self.plan.checkout, partial)
-                partial.rename(self._git)
-        return self._git
+            if not folder.exists():
+                partial = files.partial_name(self._scratch)
+                write_git_data(checkout, partial)
+                partial.rename(folder)
+        return folder

@@ -6,6 +6,7 @@ Only the tasks and the planner take the whole `Settings`. Other code takes the g
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ucxx_build.settings.folders import work_root
 from ucxx_build.settings.options import Named, Repeated, Use, option
@@ -19,6 +20,7 @@ from ucxx_build.settings.tables import (
     Mount,
     Network,
     ReleaseSettings,
+    UcxSettings,
 )
 from ucxx_build.settings.values import (
     ARCH,
@@ -40,6 +42,10 @@ from ucxx_build.settings.values import (
 )
 
 SCHEMA = 1
+
+
+def _folder(variable: str, help: str) -> Any:
+    return option(PATH, help, variable=variable, in_file=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,12 +112,28 @@ class OutputSettings(MachineSettings):
         variable="WHEEL_INPUT_DIR",
         use=Use.NOT_IN_PIPELINE,
     )
+    # The variables by which the jobs of UCX's pipeline name their inputs and outputs.
+    cpp_channel: Path | None = _folder("CPP_CHANNEL_DIR", "A further folder of inputs.")
+    python_channel: Path | None = _folder("PYTHON_CHANNEL_DIR", "A further folder of inputs.")
+    conda_channel: Path | None = _folder("CONDA_CHANNEL_DIR", "A further folder of inputs.")
+    libucxx_wheels: Path | None = _folder("LIBUCXX_WHL_DIR", "A further folder of inputs.")
+    ucxx_wheels: Path | None = _folder("UCXX_WHL_DIR", "A further folder of inputs.")
+    docs_output: Path | None = _folder("RAPIDS_DOCS_DIR", "For the task docs: its pages go here.")
+    ucx_tarball: Path | None = _folder(
+        "UCX_PR_TARBALL", "For the task ucx: its archive goes here too."
+    )
     log_dir: Path | None = option(
         PATH, "Where logs go. Default: logs in the output.", flag=True, use=Use.NOT_IN_PIPELINE
     )
     junit: Path | None = option(
         PATH, "Write jobs and their tests as JUnit XML here.", flag=True, use=Use.NOT_IN_PIPELINE
     )
+
+    @property
+    def input_folders(self) -> list[Path]:
+        channels = (self.cpp_channel, self.python_channel, self.conda_channel)
+        named = (self.inputs, *channels, self.libucxx_wheels, self.ucxx_wheels)
+        return list(dict.fromkeys(filter(None, named)))
 
     @property
     def output_dir(self) -> Path:
@@ -126,6 +148,10 @@ class SourceSettings(OutputSettings):
         PLACE, "A UCXX checkout, or a git URL.", flag=True, variable="UCXX_DIR"
     )
     ref: str | None = option(TEXT, "The branch, tag or commit to build from a clone.", flag=True)
+    ucx_source: str | None = option(
+        PLACE, "A UCX checkout or git URL, to build first and then build against.", flag=True
+    )
+    ucx_ref: str | None = option(TEXT, "The branch, tag or commit of --ucx-source.", flag=True)
     patches: tuple[Path, ...] = option(
         several(PATH, commas=False),
         "Patch files, applied in order to the private copy.",
@@ -252,8 +278,13 @@ class JobSettings(SourceSettings):
         use=Use.REPRODUCE | Use.PIPELINE,
     )
     ucx_prefix: Path | None = option(
-        PATH, "Build and test against the UCX installed here.", flag=True, use=Use.REPRODUCE
+        PATH,
+        "Build and test against the UCX installed here.",
+        flag=True,
+        variable="UCX_PR_PREFIX",
+        use=Use.REPRODUCE,
     )
+    ucx: UcxSettings = option(UcxSettings, "How --ucx-source is built.", use=Use.PIPELINE)
     env: Mapping[str, str] = option(
         Named(VARIABLE, VERBATIM), "Variables set in every job.", use=Use.PIPELINE
     )

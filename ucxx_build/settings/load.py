@@ -12,7 +12,7 @@ from ucxx_build.settings.folders import default_cache_dir
 from ucxx_build.settings.options import TableReader, options_of
 from ucxx_build.settings.phases import OWN_NAME, phases_with
 from ucxx_build.settings.toml_file import read_toml
-from ucxx_build.settings.values import phase_name
+from ucxx_build.settings.values import SWITCH, phase_name
 
 DEFAULT_FILE = "ucxx-build.toml"
 AZURE_MACRO = re.compile(r"\$\([A-Za-z_][\w.-]*\)")
@@ -29,11 +29,21 @@ def usable_settings(
     reader = TableReader(Path.cwd())
     values: dict[str, Any] = {}
     origins = {}
+    names = {name: declared.variable for name, declared in options_of(Settings).items()}
+    # UCXX's own way to name a UCX, which means nothing without its switch.
+    no_libucx = environ.get("UCXX_NO_LIBUCX", "").strip()
+    if no_libucx and reader.value(SWITCH, no_libucx, "UCXX_NO_LIBUCX"):
+        named = [n for n in ("UCX_PR_PREFIX", "ucx_ROOT", "UCX_ROOT") if environ.get(n, "").strip()]
+        if len({os.path.realpath(environ[name]) for name in named[:2]}) > 1:
+            reader.problems.append(f"{named[0]} and {named[1]} name different folders. Unset one.")
+        if not named and not {"ucx_prefix", "ucx_source"} & flags.keys():
+            reader.problems.append("UCXX_NO_LIBUCX: no UCX is named. Set ucx_ROOT to its prefix.")
+        names["ucx_prefix"] = next(iter(named), None)
     for name, declared in options_of(Settings).items():
         if name in flags:
             raw, where, origin = flags[name], flag_name(name), "flag"
-        elif declared.variable and environ.get(declared.variable, "").strip():
-            raw, where, origin = environ[declared.variable], declared.variable, "variable"
+        elif (variable := names[name]) and environ.get(variable, "").strip():
+            raw, where, origin = environ[variable], variable, "variable"
         else:
             continue
         macro = AZURE_MACRO.search(str(raw))

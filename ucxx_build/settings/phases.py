@@ -25,6 +25,7 @@ from ucxx_build.settings.values import (
     several,
 )
 
+UCX = "ucx"
 OWN_NAME = r"[a-z][a-z0-9_]{0,39}"
 # The other tasks, and what else the output folder holds.
 RESERVED = (
@@ -47,6 +48,10 @@ class Definition:
         "",
     )
     needs: tuple[str, ...] = option(several(PHASE), "Phases whose output it takes.")
+    takes_ucx: bool = option(SWITCH, "It gets the given UCX. So does what needs such a phase.")
+    links: tuple[str, ...] = option(
+        several(PHASE), "Which of its needs, and ucx, it only links to: their interfaces count."
+    )
     packages: tuple[str, ...] = option(
         several(_PATTERN), "What it may publish; the first is required. {cuda} is the major."
     )
@@ -89,6 +94,11 @@ class Phase(Definition):
     @property
     def is_test(self) -> bool:
         return self.output == "tests"
+
+    @property
+    def runs(self) -> str:
+        """What messages call its command."""
+        return self.script or "ucx.command"
 
     def sees(self, path: str) -> bool:
         """An entry of `hidden` that ends in a slash is a folder; any other is one file."""
@@ -144,6 +154,8 @@ def _problems(name: str, table: PhaseSettings, known: Mapping[str, Phase]) -> It
         for key in options_of(Definition):
             if getattr(table, key) != getattr(Definition(), key):
                 yield f".{key}: cannot be changed in a phase of ucxx-build's. Define your own."
+        if name == UCX and table.enabled is not None:
+            yield ".enabled: --ucx-source decides whether UCX is built. Take this key out."
         return
     phase = known[name]
     if name in RESERVED or not re.fullmatch(OWN_NAME, name):
@@ -151,8 +163,12 @@ def _problems(name: str, table: PhaseSettings, known: Mapping[str, Phase]) -> It
     for need in filter(None, (*phase.needs, phase.else_built_by)):
         if need not in known:
             yield f": {need} is no phase. {suggest(need, known)}"
+        elif need == UCX:
+            yield ": ucx is there only with --ucx-source. Write takes_ucx = true instead."
         elif known[need].is_test:
             yield f": {need} makes nothing that it could take. Name a build phase."
+    if phase.links and (phase.is_test or set(phase.links) - {UCX, *phase.needs}):
+        yield ".links: only a phase that is cached has it, and it names only `needs` and ucx."
     if bool(phase.packages) != (phase.output in ("conda", "wheel")):
         yield '.packages: goes with output = "conda" or "wheel". Give both or neither.'
     if (phase.needs_gpu or phase.cpu_env) and not phase.is_test:
@@ -172,7 +188,7 @@ def _in_order(phases: Mapping[str, Phase]) -> dict[str, Phase]:
     ordered: dict[str, Phase] = {}
     ready: list[Phase] = []
     while ready := ready + [phases[name] for name in graph.get_ready()]:
-        ready.sort(key=lambda p: (p.is_test, p.image, -p.typical_seconds, p.name))
+        ready.sort(key=lambda p: (p.name != UCX, p.is_test, p.image, -p.typical_seconds, p.name))
         first = ready.pop(0)
         ordered[first.name] = first
         graph.done(first.name)

@@ -14,6 +14,7 @@ from ucxx_build.settings.values import (
     SIZE,
     SWITCH,
     TEXT,
+    WORDS,
     number,
     several,
 )
@@ -94,3 +95,12 @@ class ImageSettings:
 class KnownFailure:
     job: str = option(TEXT, "A glob of job ids.", required=True)
     reason: str = option(TEXT, "Say why this job is allowed to fail.", required=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class UcxSettings:
+    command: tuple[str, ...] = option(
+        WORDS,
+        "Your command that builds UCX, as a list of words. It runs at the top of a copy of the"
+        " checkout, and installs into $UCX_PR_PREFIX or packs an installation as $UCX_PR_TARBALL.",
+    )

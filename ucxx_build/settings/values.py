@@ -65,6 +65,12 @@ def _inside(raw: object, _: Path) -> str:
     return text
 
 
+def _words(raw: object, base: Path) -> tuple[str, ...]:
+    if not isinstance(raw, list) or not raw:
+        raise ValueError('expected a list of words, such as ["bash", "build.sh"].')
+    return tuple(_verbatim(word, base) for word in raw)
+
+
 def is_url(text: str) -> bool:
     return bool(re.match(r"[a-z][a-z0-9+]*://|[\w.-]+@[\w.-]+:", text))
 
@@ -161,6 +167,7 @@ SWITCH = ValueType(_switch, {"type": "boolean"}, switch=True)
 PATH = ValueType(_path, {"type": "string"})
 INSIDE = ValueType(_inside, {"type": "string"})
 PHASE = ValueType(lambda raw, _: phase_name(_text(raw)), {"type": "string"})
+WORDS = ValueType(_words, {"type": "array", "items": {"type": "string"}}, many=True)
 PLACE = ValueType(_place, {"type": "string"})
 CHANNEL = ValueType(_channel, {"type": "string"})
 SIZE = ValueType(_size, {"type": ["string", "integer"]})

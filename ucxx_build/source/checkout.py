@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from ucxx_build.base.background import in_background
 from ucxx_build.base.errors import UsageError
 from ucxx_build.base.files import digest_file, digest_value
 from ucxx_build.settings.declared import SourceSettings
@@ -27,6 +28,7 @@ class Checkout:
     root: Path
     origin: str  # The user's folder or URL, of which `root` may be a clone.
     commit: str
+    edited: bool  # It differs from the commit.
     stamp: str  # The head commit's time in UTC, as YYMMDDhhmmss.
     tag: str | None
     version: str
@@ -39,6 +41,12 @@ class Checkout:
     def names_digest(self) -> str:
         return digest_value(list(self.files))
 
+    @functools.cached_property
+    def knows_no_libucx(self) -> bool:
+        """Whether its scripts can drop the released UCX by themselves."""
+        scripts = (file for name, file in self.files.items() if re.fullmatch(r"ci/[^/]+\.sh", name))
+        return any(b"UCXX_NO_LIBUCX" in file.read() for file in scripts)
+
     def seen_by(self, phase: Phase) -> dict[str, SourceFile]:
         return {name: file for name, file in self.files.items() if phase.sees(name)}
 
@@ -46,12 +54,15 @@ class Checkout:
         return digest_value({name: file.digest for name, file in self.seen_by(phase).items()})
 
 
+def named_source(settings: SourceSettings) -> str | None:
+    inside_one = os.path.exists("RAPIDS_VERSION") and os.path.isdir("ci")
+    return settings.source or (os.getcwd() if inside_one else None)
+
+
 def open_checkout(settings: SourceSettings) -> Checkout:
-    source = settings.source
+    source = named_source(settings)
     if source is None:
-        if not (os.path.exists("RAPIDS_VERSION") and os.path.isdir("ci")):
-            raise UsageError(f"No UCXX checkout was given.\n{POINT_AT}")
-        source = os.getcwd()
+        raise UsageError(f"No UCXX checkout was given.\n{POINT_AT}")
     if not is_url(source) and not os.path.isdir(source):
         raise UsageError(f"The checkout {source} is not a folder that can be read.\n{POINT_AT}")
     if is_url(source) or settings.ref:
@@ -67,15 +78,12 @@ def _read(root: Path, shown: str, settings: SourceSettings) -> Checkout:
         raise UsageError(
             f"{shown} is not the top of a git repository, which UCXX's recipes need.\n{POINT_AT}"
         )
-    try:
-        commit, seconds = git(root, "log", "-1", "--format=%H %ct", "HEAD", "--").split()
-    except GitError as error:
-        raise UsageError(f"git finds no head commit in {shown}: {error}\n{POINT_AT}") from None
-
+    commit, stamp = _head(root, shown, POINT_AT)
     if root in (
         p.resolve() for p in (settings.output_dir, settings.cache_dir, settings.phase_output) if p
     ):
         raise UsageError(f"{root} is the checkout itself.\nName another output and cache folder.")
+    edited = in_background(lambda: _is_edited(root, settings))
     files, notes = read_tree(root, own_files(root, settings))
     for patch in settings.patches:
         files = apply_patch(files, patch)
@@ -90,7 +98,8 @@ def _read(root: Path, shown: str, settings: SourceSettings) -> Checkout:
         root=root,
         origin=shown if is_url(shown) else os.path.realpath(shown),
         commit=commit,
-        stamp=time.strftime("%y%m%d%H%M%S", time.gmtime(int(seconds))),
+        edited=edited.result(),
+        stamp=stamp,
         tag=tag,
         version=version,
         rapids=_rapids_release(files, shown),
@@ -98,6 +107,45 @@ def _read(root: Path, shown: str, settings: SourceSettings) -> Checkout:
         patches={patch.name: digest_file(patch) for patch in settings.patches},
         notes=tuple(notes),
     )
+
+
+def open_ucx(source: str, settings: SourceSettings) -> Checkout:
+    """A checkout of UCX, which has no version before it is built, and no RAPIDS release."""
+    fix = "Point --ucx-source at a clone of openucx/ucx."
+    root = Path(source).resolve()
+    if is_url(source) or (settings.ucx_ref and os.path.isdir(source)):
+        root = clone_at(source, settings.ucx_ref, settings.cache_dir, of_ucx=True).resolve()
+    if not os.path.exists(root / ".git"):
+        raise UsageError(f"{source} is not the top of a git repository.\n{fix}")
+    commit, stamp = _head(root, source, fix)
+    files, notes = read_tree(root, own_files(root, settings))
+    return Checkout(
+        root=root,
+        origin=source if is_url(source) else os.path.realpath(source),
+        commit=commit,
+        edited=_is_edited(root, settings),
+        stamp=stamp,
+        tag=None,
+        version="",
+        rapids="",
+        files=files,
+        patches={},
+        notes=tuple(f"UCX: {note}" for note in notes),
+    )
+
+
+def _head(root: Path, shown: str, fix: str) -> tuple[str, str]:
+    try:
+        commit, seconds = git(root, "log", "-1", "--format=%H %ct", "HEAD", "--").split()
+    except GitError as error:
+        raise UsageError(f"git finds no head commit in {shown}: {error}\n{fix}") from None
+    return commit, time.strftime("%y%m%d%H%M%S", time.gmtime(int(seconds)))
+
+
+def _is_edited(root: Path, settings: SourceSettings) -> bool:
+    is_ours = own_files(root, settings)
+    status = git(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    return any(not (line[0] == "?" and is_ours(line[3:])) for line in status.split("\0") if line)
 
 
 def _rapids_release(files: SourceTree, shown: str) -> str:

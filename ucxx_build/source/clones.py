@@ -34,7 +34,7 @@ SAMPLE_COMMIT = {
 }
 
 
-def clone_at(source: str, ref: str | None, cache_dir: Path) -> Path:
+def clone_at(source: str, ref: str | None, cache_dir: Path, *, of_ucx: bool = False) -> Path:
     """An up-to-date clone at `ref`, which no other run moves until the task ends."""
     folder = holding().enter_context(first_free(cache_dir / "sources" / digest_value(source)[:16]))
     for stale in folder.glob(".git/**/*.lock"):  # Left by a git that was killed.
@@ -53,11 +53,13 @@ def clone_at(source: str, ref: str | None, cache_dir: Path) -> Path:
     if not commit and git_or_none(folder, *fetch, wanted) is not None:
         commit = _commit(folder, "FETCH_HEAD")
     if not commit:
-        raise UsageError(f"{source} has no {wanted}.\nGive --ref a branch, tag or commit.")
+        flag = "--ucx-ref" if of_ucx else "--ref"
+        raise UsageError(f"{source} has no {wanted}.\nGive {flag} a branch, tag or commit.")
     git(folder, "-c", "core.autocrlf=false", "checkout", "-qf", "--detach", commit)
     git(folder, "clean", "-qffdx")
     git(folder, "config", "remote.origin.url", source)
-    git(folder, "submodule", "update", "-q", "--init", "--recursive")
+    # UCX builds without its submodules, and an empty one gets a note.
+    (git_or_none if of_ucx else git)(folder, "submodule", "update", "-q", "--init", "--recursive")
     return folder
 
 

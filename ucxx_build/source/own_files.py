@@ -16,10 +16,11 @@ _UNFINISHED = rf"(.*/)?({re.escape(PARTIAL)}.*|\.ucxx-build-publishing\.json)"
 
 def own_files(root: Path, settings: OutputSettings) -> Callable[[str], bool]:
     """Whether a path that git does not track, from the top of the checkout, is of our making."""
-    published = [settings.phase_output, settings.inputs]
+    published = [settings.phase_output, settings.docs_output, *settings.input_folders]
     places = [
         (settings.cache_dir, "/.*"),
         (settings.junit, ""),
+        (settings.ucx_tarball, ""),
         (settings.log_dir, rf"/({_LOG}|junit\.xml)"),
         (settings.output_dir, rf"/(report\.json|junit\.xml|logs/{_LOG}|\w+/{_SLICE}/.*)"),
         *((folder, rf"/({_PACKAGES}|report\.json|(.*/)?{_LOG})") for folder in published),

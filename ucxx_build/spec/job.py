@@ -13,14 +13,15 @@ from ucxx_build.base.masking import to_bytes, without_credentials
 from ucxx_build.base.resources import data
 from ucxx_build.plan.model import Inputs, Job, Plan
 from ucxx_build.settings.declared import JobSettings
-from ucxx_build.settings.phases import Phase
+from ucxx_build.settings.phases import UCX, Phase
 from ucxx_build.settings.tables import Mount
 from ucxx_build.source.tree import EXECUTABLE, PLAIN, SourceFile, SourceTree
+from ucxx_build.spec import ucx_headers
 from ucxx_build.spec.edits import Copy
 from ucxx_build.spec.environment import JobPaths
 from ucxx_build.spec.mounts import Offered, read_mount
-from ucxx_build.spec.ucx_prefix import GivenUcx, read_prefix
-from ucxx_build.spec.variables import conda_channels, job_variables
+from ucxx_build.spec.ucx import GivenUcx, read_archive, read_prefix
+from ucxx_build.spec.variables import conda_channels, job_variables, ucx_variables
 
 ANYWHERE = JobPaths(root=PurePosixPath("/ucxx-build"))
 
@@ -39,6 +40,19 @@ class FileSet:
     def digest(self) -> str:
         return digest_value(self.digests)
 
+    @functools.cached_property
+    def ucx_headers(self) -> set[str]:
+        """The headers of UCX that the copy mentions."""
+        return set[str]().union(
+            *(
+                ucx_headers.mentioned(name, file.read())
+                if isinstance(file.content, bytes) or name.endswith(ucx_headers.C_FILES)
+                else ()
+                for name, file in self.files.items()
+                if name.startswith("src/")
+            )
+        )
+
 
 @dataclass(frozen=True, kw_only=True)
 class JobSpec:
@@ -53,6 +67,15 @@ class JobSpec:
     version_tag: str | None
     command: tuple[str, ...]
 
+    def readable_headers(self) -> dict[str, str]:
+        """The digest of each header of the given UCX that this job can read."""
+        named = self.files.ucx_headers.union(*(offered.ucx_headers for offered in self.mounts))
+        named |= ucx_headers.mentioned("", to_bytes(" ".join(self.variables.values())))
+        for product in self.inputs.values():
+            known = ucx_headers.headers_of(product)
+            named |= {ucx_headers.EVERY} if known is None else known.keys()
+        return ucx_headers.readable(self.ucx, named) if self.ucx else {}
+
 
 class Describer:
     """Describes the jobs of one run. What lies outside the checkout is read once."""
@@ -64,7 +87,7 @@ class Describer:
         folders = [p for p in (*network.conda_channels, *network.pip_find_links) if p[0] == "/"]
         mounts = (*settings.mounts, *(Mount(source=Path(folder)) for folder in folders))
         self.mounts = tuple(read_mount(mount, settings.cache_dir) for mount in mounts)
-        self.ucx = read_prefix(settings.ucx_prefix) if settings.ucx_prefix else None
+        self._prefix = read_prefix(plan.ucx_prefix) if plan.ucx_prefix else None
         self._portable = _portable(settings, folders)
         self._files: dict[object, FileSet] = {}
 
@@ -73,20 +96,34 @@ class Describer:
     ) -> JobSpec:
         """Without `paths`, as it is on any machine: that is the description for the cache key."""
         settings = self._portable if paths is ANYWHERE else self.settings
-        checkout, where = self.plan.checkout, job.slice
+        checkout, where = self.plan.checkout_of(job.phase), job.slice
+        ucx = self._prefix if job.phase.takes_ucx else None
+        if UCX in inputs:
+            ucx = read_archive(inputs[UCX].files[0].path, inputs[UCX].files[0].sha256)
+            inputs = {name: product for name, product in inputs.items() if name != UCX}
+        has_ucx = self._has_ucx(job)
+        if job.phase.packages and has_ucx == bool(ucx):  # Else its UCX is still to be built.
+            for name, product in inputs.items():
+                if self.plan.phases[name].takes_ucx and self.plan.phases[name].packages:
+                    ucx_headers.require_same_ucx(job, product, ucx)
         alike = (job.phase.name, where.arch, where.cuda_major, paths is ANYWHERE, paths.root)
         if alike not in self._files:
             self._files[alike] = self._job_files(job, settings, paths)
         return JobSpec(
             files=self._files[alike],
             inputs=inputs,
-            variables=job_variables(self.plan, job, settings, paths, cores),
+            variables=job_variables(self.plan, job, settings, paths, cores)
+            | ucx_variables(self.plan, job, paths, given=has_ucx),
             mounts=self.mounts,
-            ucx=self.ucx,
+            ucx=ucx,
             head_commit=checkout.commit,
             version_tag=checkout.tag,
-            command=self._script(job.phase),
+            command=settings.ucx.command if job.phase.name == UCX else self._script(job.phase),
         )
+
+    def _has_ucx(self, job: Job) -> bool:
+        inputs = [*(need.partition(":")[0] for need in job.needs), *(s.phase for s in job.supplied)]
+        return UCX in inputs or (job.phase.takes_ucx and self._prefix is not None)
 
     def _script(self, phase: Phase) -> tuple[str, ...]:
         """`bash script` ignores the options on the script's first line, so they are repeated."""
@@ -96,7 +133,7 @@ class Describer:
         return ("bash", *(options.groups() if options else ()), phase.script)
 
     def _job_files(self, job: Job, settings: JobSettings, paths: JobPaths) -> FileSet:
-        copy = self._edited_copy(job.phase, settings, paths)
+        copy = self._edited_copy(job, settings, paths)
         fields = {"arch": job.slice.arch, "cuda": job.slice.cuda_major}
         mirror = settings.network.conda_mirror
         written = {
@@ -115,10 +152,13 @@ class Describer:
         files = {f"src/{name}": file for name, file in copy.files.items()}
         return FileSet(files | shims() | {name: _lines(lines) for name, lines in written.items()})
 
-    def _edited_copy(self, phase: Phase, settings: JobSettings, paths: JobPaths) -> Copy:
-        copy = Copy(self.plan.checkout.seen_by(phase))
+    def _edited_copy(self, job: Job, settings: JobSettings, paths: JobPaths) -> Copy:
+        phase = job.phase
+        copy = Copy(self.plan.checkout_of(phase).seen_by(phase))
+        if phase.name == UCX:
+            return copy
         copy.add_unistd()
-        copy.replace_indexes(settings.network, conda_channels(self.plan, settings))
+        copy.replace_indexes(settings.network, conda_channels(self.plan.checkout, settings))
         if paths.conda_root and phase.image == "conda":
             copy.move_conda(paths.conda_root)
         if settings.sccache == "local" and copy.cmake_calls("rapids_cython_init"):
@@ -128,7 +168,7 @@ class Describer:
             downloads = {"CPM_SOURCE_CACHE": str(paths.root / "cache/cpm")}
             copy.preload_cmake("cpm-cache", downloads, force=False)
         copy.preload_cmake("cmake-entries", settings.cmake)
-        if settings.ucx_prefix:
+        if self._has_ucx(job) and not self.plan.checkout.knows_no_libucx:
             copy.preload_cmake("cmake-entries", {"ucx_DIR": str(paths.root / "job/shims/cmake")})
         return copy
 

@@ -10,11 +10,13 @@ from pathlib import Path
 from ucxx_build.base.errors import UsageError
 from ucxx_build.base.files import digest_file, digest_value, read_json_or_empty, write_json
 from ucxx_build.settings.tables import Mount
+from ucxx_build.spec.ucx_headers import C_FILES, mentioned
 
 # A file changed this recently could change again within one tick of the file system's clock.
 SETTLED_NS = 2_000_000_000
 # The rest of a .git either follows from these, or changes when git only looks.
 GIT_PARTS = ("HEAD", "packed-refs", "refs")
+CODE = (*C_FILES, ".cmake", "CMakeLists.txt")
 
 Listing = list[tuple[str, os.stat_result]]
 
@@ -27,6 +29,7 @@ class Offered:
     digest: str  # Of names and content.
     signature: str  # Of inodes and times: another one even after an edit that was undone.
     conda_packages: tuple[str, ...] = ()  # For each: its name without the ending, and its digest.
+    ucx_headers: tuple[str, ...] = ()  # Those that its C and CMake files mention.
 
     def unchanged(self) -> bool:
         return self.mount.writable or _signature(_walk(self.mount.source)) == self.signature
@@ -52,6 +55,13 @@ def read_mount(mount: Mount, cache_dir: Path) -> Offered:
                 if name.rstrip("/").endswith(ending)
             ]
             saved = {"signature": signature, "digest": digest_value(content), "conda": packages}
+            code = [
+                n
+                for n, s in entries
+                if stat.S_ISREG(s.st_mode) and (n or root.name).rstrip("/").endswith(CODE)
+            ]
+            named = set[str]().union(*(mentioned("", (root / n).read_bytes()) for n in code))
+            saved["headers"] = sorted(named)
             if all(facts.st_ctime_ns < started - SETTLED_NS for _, facts in entries):
                 with contextlib.suppress(OSError):
                     write_json(record, saved)
@@ -59,7 +69,13 @@ def read_mount(mount: Mount, cache_dir: Path) -> Offered:
         raise UsageError(
             f"{error.filename} cannot be read: {error.strerror}.\nMount only what jobs can read."
         ) from None
-    return Offered(mount, str(saved.get("digest")), signature, tuple(saved.get("conda", ())))
+    return Offered(
+        mount,
+        str(saved.get("digest")),
+        signature,
+        tuple(saved.get("conda", ())),
+        tuple(saved.get("headers", ())),
+    )
 
 
 def _signature(entries: Listing) -> str:

@@ -9,8 +9,10 @@ from ucxx_build.base.masking import SECRET_NAME, to_text
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.settings.declared import JobSettings
 from ucxx_build.settings.network import CA_VARIABLES, PROXIES, ca_bundle, pip_variables
+from ucxx_build.settings.phases import UCX
 from ucxx_build.settings.tables import Network
 from ucxx_build.settings.values import is_url
+from ucxx_build.source.checkout import Checkout
 from ucxx_build.spec.edits import CHANNEL_LIST, DEPENDENCIES
 from ucxx_build.spec.environment import JobPaths
 
@@ -61,13 +63,26 @@ def job_variables(
     return {name: str(value) for name, value in env.items()}
 
 
+def ucx_variables(plan: Plan, job: Job, paths: JobPaths, *, given: bool) -> dict[str, str]:
+    """For the job that builds UCX, and for one that is given a UCX."""
+    folder = paths.root / "job"
+    if job.phase.name == UCX:
+        return {
+            "UCX_PR_PREFIX": f"{folder}/out/ucx-pr",
+            "UCX_PR_TARBALL": f"{folder}/out/ucx-pr.tar.gz",
+        }
+    if given and plan.checkout.knows_no_libucx:
+        return {"UCXX_NO_LIBUCX": "true", "ucx_ROOT": f"{folder}/ucx"}
+    return {}
+
+
 def inherited(names: Iterable[str]) -> dict[str, str]:
     return {name: os.environ[name] for name in names if name in os.environ}
 
 
-def conda_channels(plan: Plan, settings: JobSettings) -> list[str]:
+def conda_channels(checkout: Checkout, settings: JobSettings) -> list[str]:
     """Those of the settings; else RAPIDS's, unless the checkout's own list does without them."""
-    file = plan.checkout.files.get(DEPENDENCIES)
+    file = checkout.files.get(DEPENDENCIES)
     block = CHANNEL_LIST.search(file.read()) if file else None
     own = re.findall(r"(?m)^\s*-\s*(\S+)", to_text(block[1])) if block else []
     if not own or any(name.startswith("rapidsai") for name in own):
@@ -104,25 +119,24 @@ def _testing(job: Job, folder: PurePosixPath) -> dict[str, object]:
 def _shim_settings(
     plan: Plan, job: Job, settings: JobSettings, paths: JobPaths
 ) -> dict[str, object]:
-    test = job.phase.is_test
+    test, checkout = job.phase.is_test, plan.checkout_of(job.phase)
     ours = (p for phase in plan.phases.values() if phase.output == "conda" for p in phase.packages)
     values = {
         "JOB": paths.root / "job",
         "CACHE": paths.root / "cache",
         "KIND": job.phase.image,
         "OUTPUT_KIND": job.phase.output,
-        "STAMP": plan.checkout.stamp,
-        "VERSION": plan.checkout.version,
+        "STAMP": checkout.stamp,
+        "VERSION": checkout.version,
         "VERSION_IS_FINAL": settings.release or bool(settings.package_version),
-        "CHANNELS": "\n".join(conda_channels(plan, settings)),
+        "CHANNELS": "\n".join(conda_channels(checkout, settings)),
         "OWN_PACKAGES": " ".join(ours),
         "SCCACHE": "off" if test else settings.sccache,
         "SCCACHE_SIZE": f"{max(1, settings.cache.compiler_size >> 20)}M",
-        "FILE_NAMES": plan.checkout.names_digest,
+        "FILE_NAMES": checkout.names_digest,
         "HIDDEN_NAMES": SECRET_NAME.pattern,
         "TOOLSET": paths.gcc_toolset,
         "GPU": ("required" if job.slice.gpu else "hidden") if test else "optional",
-        "PROVE_UCX": test and bool(settings.ucx_prefix),
     }
     return {
         f"UCXX_BUILD_{name}": str(value).lower() if isinstance(value, bool) else value

@@ -1,6 +1,7 @@
 """The tasks that plan, build and test. The engine is imported late, to keep --list quick."""
 
 import dataclasses
+import os
 from collections.abc import Sequence
 
 from ucxx_build.settings.declared import Settings
@@ -29,7 +30,15 @@ def _run(settings: Settings, names: Sequence[str], *, dry: bool, phase_task: boo
 @command("build", ALL_FLAGS)
 def build(call: Call) -> int:
     """Build all five phases, or those that --only selects and what they need."""
-    return _run(call.settings, phase_names(call.settings.phases), dry=call.dry)
+    settings = call.settings
+    names = phase_names(settings.phases)
+    if (
+        settings.origins.get("gpu") == "variable"
+        and os.environ.get("UCXX_BUILD_IMAGE_KIND") == "conda"
+    ):
+        # The step "build" of a test job in UCX's pipeline, whose image cannot build wheels.
+        names = [name for name in names if name.startswith("conda_")]
+    return _run(settings, names, dry=call.dry)
 
 
 @command("test", ALL_FLAGS)
@@ -95,4 +104,4 @@ def phase_task(name: str, summary: str) -> Command:
 
 
 TASKS = [build, test, plan, demo, shell]
-TASKS += [phase_task(phase.name, phase.summary) for phase in all_phases().values()]
+TASKS += [phase_task(phase.name, phase.summary) for phase in all_phases().values() if phase.script]

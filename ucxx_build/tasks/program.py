@@ -20,7 +20,7 @@ from ucxx_build import __version__
 from ucxx_build.base import console
 from ucxx_build.base.errors import UsageError, suggest
 from ucxx_build.settings.load import DEFAULT_FILE, own_phase_names, usable_settings
-from ucxx_build.tasks import builds, images, pipeline, upkeep
+from ucxx_build.tasks import builds, images, pipeline, ucx, upkeep
 from ucxx_build.tasks.declare import Command
 
 USEFUL_CORE_FLAGS = (
@@ -36,7 +36,7 @@ USEFUL_CORE_FLAGS = (
 
 def namespace(extra: Iterable[Command] = ()) -> Collection:
     tasks = Collection(auto_dash_names=False)
-    for task in (*builds.TASKS, *pipeline.TASKS, *upkeep.TASKS, *extra):
+    for task in (*builds.TASKS, *ucx.TASKS, *pipeline.TASKS, *upkeep.TASKS, *extra):
         tasks.add_task(task)
     tasks.add_collection(images.images)
     for name in own_phase_names(_config_in(sys.argv)):

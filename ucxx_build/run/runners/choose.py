@@ -28,6 +28,8 @@ def runner_name(settings: RunnerSettings) -> tuple[str, str]:
         return "docker", "--image was given"
     if settings.phase_output:
         return "inplace", "RAPIDS_BLD_OUTPUT_DIR is set"
+    if settings.ucx_tarball or settings.input_folders not in ([], [settings.inputs]):
+        return "inplace", "the variables of UCX's pipeline are set"
     if inside_image():
         return "inplace", "this is a build image"
     if settings.engines:
