@@ -54,6 +54,7 @@ ROWS = [
     row("py", SAME, flags=("--py", "3.14")),
     row("sccache", "setting sccache changed", flags=("--sccache", "local")),
     row("env variables", "variable A changed", env__A='"1"'),
+    row("env_flags", "variable A changed", flags=("--env", "A=1,2")),
     row("phases.env", "variable A changed", phases__conda_cpp__env__A='"1"'),
     row("pass_env", "variable WITH_TOKENIZER changed", env={"WITH_TOKENIZER": "everything"}),
     row("a-switch-with-a-secrets-name", "variable USE_TOKEN changed", env={"USE_TOKEN": "OFF"}),
@@ -88,7 +89,8 @@ NOT_GIVEN = """
     arch preset only sample seed no_deps gpu matrix known_failures base image engines images
     releases config schema cache_dir cache force json output phase_output inputs log_dir junit
     timeout memory jobs ucx_tarball docs_output cpp_channel python_channel
-    conda_channel libucxx_wheels ucxx_wheels retries retry_tests fail_fast keep_failed pipeline
+    conda_channel libucxx_wheels ucxx_wheels shared_cache shared_cache_write quiet
+    retries retry_tests fail_fast keep_failed pipeline
     network.container network.test_container network.ca_bundle
     phases.arch phases.cuda phases.py phases.enabled phases.timeout
 """

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from ucxx_build.base.errors import UsageError
 from ucxx_build.pipeline.text import word
 from ucxx_build.settings.declared import Settings
-from ucxx_build.settings.load import flag_name
+from ucxx_build.settings.load import flag_words
 from ucxx_build.settings.options import Use, options_of
 
 # Where the two repositories are checked out, under the folder that every command starts in.
@@ -37,11 +37,7 @@ def job_flags(settings: Settings, ucx_prefix: str | None) -> JobFlags:
         **{name: getattr(settings, name) for name in names if name in settings.origins},
         "ucx_prefix": ucx_prefix,
     }
-    flags = (
-        flag_name(name) if value is True else f"{flag_name(name)} {word(str(value))}"
-        for name, value in values.items()
-        if value
-    )
+    flags = (" ".join(map(word, flag_words(n, value))) for n, value in values.items() if value)
     return JobFlags(
         in_container=in_container,
         runner=runner,

@@ -151,7 +151,7 @@ class _Planner:
             off = [need for need in phase.needs if not self.defined[need].enabled]
             if off and not self.by_name and not self.inputs:
                 self.left_out[job] = f"it needs {off[0]}, which is not enabled."
-            elif phase.needs_gpu and not where.gpu:
+            elif phase.needs_gpu and not where.gpu and not self.settings.filter:
                 self.left_out[job] = "this suite needs a GPU. Give --gpu on a machine with one."
             else:
                 selected[job] = (phase, where)
@@ -188,7 +188,7 @@ class _Planner:
             supplied=tuple(supplied),
             asked_for=this in self.targets,
             timeout=flagged or own.timeout or settings.timeout or phase.timeout,
-            env={**settings.env, **own.env},
+            env={**settings.env, **own.env, **settings.flagged_env},
             known_failure=next(known, None),
         )
         return this

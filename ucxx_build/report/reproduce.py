@@ -11,7 +11,7 @@ from ucxx_build.base.ci import current_service
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.run.places import Places
 from ucxx_build.settings.declared import Settings
-from ucxx_build.settings.load import flag_name
+from ucxx_build.settings.load import flag_words
 from ucxx_build.settings.options import Use, options_of
 from ucxx_build.settings.phases import UCX
 from ucxx_build.settings.values import is_url
@@ -62,8 +62,7 @@ def reproduce(
 
     words = [*program(), job.phase.name]
     for name, value in flags.items():
-        if value:
-            words += [flag_name(name)] if value is True else [flag_name(name), str(value)]
+        words += flag_words(name, value)
     command = shlex.join(words)
     if job.supplied and elsewhere:
         artifacts = " and ".join(plan.phases[s.phase].artifact for s in job.supplied)

@@ -24,6 +24,7 @@ from ucxx_build.settings.tables import (
 )
 from ucxx_build.settings.values import (
     ARCH,
+    ASSIGNMENT,
     CMAKE_NAME,
     CUDA,
     PATH,
@@ -64,6 +65,13 @@ class MachineSettings:
         PATH, "Default: ucxx-build under the user's cache folder.", flag=True, use=Use.DEMO
     )
     cache: CacheSettings = option(CacheSettings, "Sizes and ages.", use=Use.PIPELINE | Use.DEMO)
+    shared_cache: str | None = option(
+        PLACE,
+        "A folder, or oci://REGISTRY/REPOSITORY, that machines share results through.",
+        flag=True,
+        use=Use.PIPELINE,
+    )
+    shared_cache_write: bool = option(SWITCH, "Write to the shared cache too.", flag=True)
     network: Network = option(
         Network, "Mirrors, proxies and certificates.", use=Use.PIPELINE | Use.DEMO
     )
@@ -80,6 +88,7 @@ class MachineSettings:
         in_file=False,
         use=Use.NOT_IN_PIPELINE,
     )
+    quiet: bool = option(SWITCH, "Print only starts, ends and failures.", flag=True)
     # For each top-level setting that was given: "flag", "variable" or "file".
     origins: Mapping[str, str] = field(default_factory=dict)
 
@@ -284,6 +293,32 @@ class JobSettings(SourceSettings):
         variable="UCX_PR_PREFIX",
         use=Use.REPRODUCE,
     )
+    build_type: str | None = option(
+        choice("debug", "release", "relwithdebinfo", "minsizerel"),
+        "CMake's build type, such as Debug.",
+        flag=True,
+        use=Use.REPRODUCE | Use.PIPELINE,
+    )
+    sanitize: str | None = option(
+        choice("address", "thread", "undefined"),
+        "A compiler sanitizer: address, thread or undefined.",
+        flag=True,
+        use=Use.REPRODUCE | Use.PIPELINE,
+    )
+    filter: str | None = option(
+        TEXT,
+        "Run only the test cases that match.",
+        flag=True,
+        in_file=False,
+        use=Use.REPRODUCE | Use.PIPELINE,
+    )
+    env_flags: tuple[str, ...] = option(
+        several(ASSIGNMENT, commas=False),
+        "NAME=VALUE: a variable for the jobs. May be repeated.",
+        flag=True,
+        in_file=False,
+        use=Use.REPRODUCE | Use.PIPELINE,
+    )
     ucx: UcxSettings = option(UcxSettings, "How --ucx-source is built.", use=Use.PIPELINE)
     env: Mapping[str, str] = option(
         Named(VARIABLE, VERBATIM), "Variables set in every job.", use=Use.PIPELINE
@@ -296,6 +331,10 @@ class JobSettings(SourceSettings):
     cmake: Mapping[str, str] = option(
         Named(CMAKE_NAME, VERBATIM), "Cache entries for every CMake configure.", use=Use.PIPELINE
     )
+
+    @property
+    def flagged_env(self) -> dict[str, str]:
+        return dict(text.split("=", 1) for text in self.env_flags)
 
 
 @dataclass(frozen=True, kw_only=True)

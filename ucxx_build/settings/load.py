@@ -19,7 +19,15 @@ AZURE_MACRO = re.compile(r"\$\([A-Za-z_][\w.-]*\)")
 
 
 def flag_name(name: str) -> str:
-    return "--" + name.replace("_", "-")
+    return "--" + name.removesuffix("_flags").replace("_", "-")  # env is the file's table.
+
+
+def flag_words(name: str, value: object) -> list[str]:
+    """A setting as it would be typed."""
+    if value is True:
+        return [flag_name(name)]
+    values = value if isinstance(value, tuple) else (value,)
+    return [word for one in values if one for word in (flag_name(name), str(one))]
 
 
 def usable_settings(

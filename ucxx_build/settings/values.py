@@ -71,6 +71,13 @@ def _words(raw: object, base: Path) -> tuple[str, ...]:
     return tuple(_verbatim(word, base) for word in raw)
 
 
+def _assignment(raw: object, base: Path) -> str:
+    text = _verbatim(raw, base)
+    if not re.match(r"[A-Za-z_]\w*=", text, re.ASCII):
+        raise ValueError("expected NAME=VALUE, as in UCX_LOG_LEVEL=debug.")
+    return text
+
+
 def is_url(text: str) -> bool:
     return bool(re.match(r"[a-z][a-z0-9+]*://|[\w.-]+@[\w.-]+:", text))
 
@@ -168,6 +175,7 @@ PATH = ValueType(_path, {"type": "string"})
 INSIDE = ValueType(_inside, {"type": "string"})
 PHASE = ValueType(lambda raw, _: phase_name(_text(raw)), {"type": "string"})
 WORDS = ValueType(_words, {"type": "array", "items": {"type": "string"}}, many=True)
+ASSIGNMENT = ValueType(_assignment, {"type": "string"})
 PLACE = ValueType(_place, {"type": "string"})
 CHANNEL = ValueType(_channel, {"type": "string"})
 SIZE = ValueType(_size, {"type": ["string", "integer"]})

@@ -17,6 +17,7 @@ from ucxx_build.base.files import (
 from ucxx_build.base.resources import data
 from ucxx_build.source.git import GitError, git, git_or_none
 
+STAND_IN = "ucx"  # The folder of the sample that stands in for a UCX checkout.
 SAMPLE_TAG = "v0.1.00a"
 # The same commit on every machine, so that the sample's results can be shared too.
 SAMPLE_COMMIT = {
@@ -67,11 +68,11 @@ def _commit(folder: Path, name: str) -> str | None:
     return git_or_none(folder, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")
 
 
-def copy_sample(target: Path) -> None:
-    """Make `target` a tagged git repository that holds the sample."""
-    for name in _sample_files():
+def copy_sample(target: Path, part: str = "") -> None:
+    """Make `target` a tagged git repository of the sample, or of its part STAND_IN."""
+    for name in _sample_files(part):
         (target / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(data("sample") / name, target / name)
+        shutil.copyfile(data("sample") / part / name, target / name)
     for arguments in (
         ("init", "-q", "--template=", "--initial-branch=main"),
         ("add", "-A"),
@@ -93,6 +94,7 @@ def sample_checkout(cache_dir: Path) -> Path:
     return folder
 
 
-def _sample_files() -> list[str]:
-    names = (p.relative_to(data("sample")) for p in data("sample").rglob("*") if p.is_file())
-    return sorted(str(name) for name in names if "__pycache__" not in name.parts)
+def _sample_files(part: str = "") -> list[str]:
+    top = data("sample") / part
+    names = (path.relative_to(top) for path in top.rglob("*") if path.is_file())
+    return sorted(str(n) for n in names if "__pycache__" not in n.parts and n.parts[0] != STAND_IN)

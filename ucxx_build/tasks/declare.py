@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -18,7 +19,7 @@ from ucxx_build.base.masking import learn_secrets
 from ucxx_build.base.signals import stoppable
 from ucxx_build.cache import folder
 from ucxx_build.settings.declared import Settings
-from ucxx_build.settings.load import usable_settings
+from ucxx_build.settings.load import flag_name, usable_settings
 from ucxx_build.settings.options import options_of
 from ucxx_build.settings.values import ValueType
 
@@ -40,6 +41,7 @@ class Call:
     extra: Mapping[str, Any]
     dry: bool  # Invoke accepts --dry after any task: say what would be done, and do nothing.
     problems: tuple[str, ...] = ()  # Of the settings, for a task that tolerates them.
+    words: tuple[str, ...] = ()  # What follows --, for a task that takes it.
 
 
 Body = Callable[[Call], int | None]
@@ -53,6 +55,7 @@ class Command(Task[Callable[..., None]]):
         self.extra = extra
         self.tolerates_bad_settings = False
         self.uses_cache = True
+        self.takes_words = False
 
         def run(context: Context, **given: object) -> None:
             with _exit_codes(), files.holding() as held:
@@ -84,8 +87,18 @@ class Command(Task[Callable[..., None]]):
         flags = {
             name: given[name] for name in self.flags if given.get(name) not in (None, False, [])
         }
+        words = tuple(sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else ())
+        if words and not self.takes_words:
+            raise UsageError(
+                f"{self.name} takes no words after --.\n"
+                "To choose tests, give --filter. To run a command, use `shell JOB -- COMMAND`."
+            )
         settings, problems = usable_settings(flags, os.environ)
-        for variables in (settings.env, *(phase.env for phase in settings.phases.values())):
+        for variables in (
+            settings.env,
+            settings.flagged_env,
+            *(phase.env for phase in settings.phases.values()),
+        ):
             learn_secrets(variables)
         if not problems or self.tolerates_bad_settings:
             try:
@@ -95,12 +108,13 @@ class Command(Task[Callable[..., None]]):
         if not self.tolerates_bad_settings:
             refuse(problems)
         console.reserve_stdout(settings.json)
-        return Call(settings, {name: given.get(name) for name in self.extra}, dry, tuple(problems))
+        extra = {name: given.get(name) for name in self.extra}
+        return Call(settings, extra, dry, tuple(problems), words)
 
 
 def _argument(name: str, help: str, kind: type, positional: bool = False) -> Argument:
     return Argument(
-        names=[name.replace("_", "-")],
+        names=[flag_name(name).removeprefix("--")],
         attr_name=name if "_" in name else None,
         kind=kind,
         default=False if kind is bool else None,
