@@ -1,4 +1,4 @@
-"""The task `ucx`, which can also leave its result where UCX's pipeline looks for it."""
+"""The tasks about a change to UCX: `ucx`, also by its name in UCX's pipeline, and `bisect`."""
 
 import shutil
 import tarfile
@@ -8,7 +8,7 @@ from ucxx_build.base import files
 from ucxx_build.base.errors import UsageError
 from ucxx_build.settings.folders import can_create
 from ucxx_build.settings.phases import UCX, all_phases
-from ucxx_build.tasks.declare import ALL_FLAGS, Call, command
+from ucxx_build.tasks.declare import ALL_FLAGS, Call, Flag, command
 
 
 def build_ucx(call: Call) -> int:
@@ -53,5 +53,26 @@ def ucx_pr(call: Call) -> int:
     return build_ucx(call)
 
 
+@command(
+    "bisect",
+    ALL_FLAGS,
+    good=Flag("A branch, tag or commit at which the jobs pass."),
+    bad=Flag("A later one at which they fail."),
+)
+def bisect(call: Call) -> int:
+    """Find the first commit of --ucx-source, or else of --source, at which the jobs fail."""
+    from ucxx_build.tasks.bisection import Search
+
+    good, bad = ((call.extra[end] or "").strip() for end in ("good", "bad"))
+    if not good or not bad:
+        raise UsageError("bisect needs both ends.\nGive --good REF and --bad REF.")
+    search = Search(call.settings, good, bad)
+    search.announce()
+    if call.dry:
+        search.preview()
+        return 0
+    return search.run()
+
+
 build_ucx.__doc__ = all_phases()[UCX].summary
-TASKS = [command(UCX, ALL_FLAGS)(build_ucx), command("ucx_pr", ALL_FLAGS)(ucx_pr)]
+TASKS = [command(UCX, ALL_FLAGS)(build_ucx), command("ucx_pr", ALL_FLAGS)(ucx_pr), bisect]

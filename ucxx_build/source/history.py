@@ -1,0 +1,100 @@
+"""git's bisection of a repository's history, in a clone of ours."""
+
+import os
+from pathlib import Path
+
+from ucxx_build.base.errors import Failure, UsageError
+from ucxx_build.base.files import holding
+from ucxx_build.settings.values import is_url
+from ucxx_build.source.clones import clone_at
+from ucxx_build.source.git import GitError, git, git_or_none
+
+
+class History:
+    """The commits from `good` to `bad`. `source` is only read. Raises UsageError."""
+
+    def __init__(self, source: str, good: str, bad: str, cache_dir: Path, *, of_ucx: bool) -> None:
+        if not is_url(source) and git_or_none(Path(source), "rev-parse", "--show-prefix") != "":
+            raise UsageError(
+                f"{source} is not the top of a git repository.\n"
+                f"Point {'--ucx-source' if of_ucx else '--source'} at a clone."
+            )
+        self.source = source
+        self._clone = clone_at(source, None, cache_dir, of_ucx=of_ucx)
+        self.good, self.bad = self._resolve("--good", good), self._resolve("--bad", bad)
+        self._marked = {self.good: "good", self.bad: "bad"}
+        base = git_or_none(self._clone, "merge-base", self.good, self.bad)
+        if base is None:
+            raise UsageError(
+                f"{good} and {bad} share no history in {source}.\n"
+                "If it is a shallow clone, run `git fetch --unshallow` there."
+            )
+        if base == self.bad:
+            relation = "the same commit as" if self.good == self.bad else "later than"
+            raise UsageError(
+                f"--good {good} is {relation} --bad {bad}.\nGive --good an earlier commit."
+            )
+        git_or_none(self._clone, "bisect", "reset")  # One that was killed may have left its state.
+        git(self._clone, "checkout", "-qf", "--detach", self.bad)
+        holding().callback(git_or_none, self._clone, "bisect", "reset")
+        git(self._clone, "bisect", "start", "--no-checkout", self.bad, self.good, "--")
+
+    def _resolve(self, flag: str, ref: str) -> str:
+        def commit(folder: Path, name: str) -> str | None:
+            # In two steps, since a suffix would become part of a name such as :/words.
+            found = git_or_none(folder, "rev-parse", "--verify", "--end-of-options", name)
+            return found and git_or_none(folder, "rev-parse", "--verify", f"{found}^{{commit}}")
+
+        def fetched(name: str) -> str | None:
+            fetch = ("fetch", "-q", "--update-shallow", "--", self.source, name)
+            failed = ":" in name or git_or_none(self._clone, *fetch) is None
+            return None if failed else commit(self._clone, "FETCH_HEAD")
+
+        if is_url(self.source):
+            known = commit(self._clone, f"refs/remotes/origin/{ref}") or commit(self._clone, ref)
+            found = known or fetched(ref)
+        else:
+            found = commit(Path(self.source), ref)
+            found = found and (commit(self._clone, found) or fetched(found))
+        if not found or found.startswith("^"):
+            raise UsageError(f"{self.source} has no {ref}.\nGive {flag} a branch, tag or commit.")
+        return found
+
+    def has_edits(self) -> bool:
+        """Whether the user's folder differs from its head commit in a file that git tracks."""
+        return os.path.isdir(self.source) and bool(
+            git_or_none(Path(self.source), "status", "--porcelain", "--untracked-files=no")
+        )
+
+    def subject(self, commit: str) -> str:
+        return git(self._clone, "log", "-1", "--format=%s", commit, "--")
+
+    def author(self, commit: str) -> str:
+        return git(self._clone, "log", "-1", "--format=%an, %as", commit, "--")
+
+    def candidates(self) -> list[str]:
+        """The commits that may still be the first bad one. The earliest known bad one leads."""
+        good = (commit for commit, verdict in self._marked.items() if verdict == "good")
+        listed = git(self._clone, "rev-list", "--topo-order", "refs/bisect/bad", "--not", *good)
+        return listed.split()
+
+    def next_commit(self) -> str | None:
+        """None when nothing is left to try."""
+        commit = git(self._clone, "rev-parse", "BISECT_HEAD")
+        return None if commit in self._marked else commit
+
+    def mark(self, commit: str, verdict: str) -> None:
+        """`verdict` is good, bad or skip."""
+        self._marked[commit] = verdict
+        try:
+            git(self._clone, "bisect", verdict, commit)
+        except GitError as error:
+            left = self.candidates()
+            if not left:
+                raise Failure(
+                    f"The jobs fail at {commit[:8]}, where the two ends parted, and the branch of"
+                    " --good has mended that.\nGive --good a commit before it."
+                ) from None
+            # git also ends with an error when only skipped commits are left.
+            if not self._marked.keys() >= set(left):
+                raise Failure(f"git bisect failed: {error}") from None
