@@ -8,6 +8,8 @@ import pytest
 
 from support import ROOT
 from ucxx_build import __version__
+from ucxx_build.settings.load import flag_name
+from ucxx_build.tasks.declare import ALL_FLAGS
 from ucxx_build.tasks.program import namespace
 
 
@@ -51,3 +53,37 @@ def test_listing_tasks_imports_no_heavy_library(project):
     names = {line.split("|")[-1].strip() for line in imported.splitlines()}
     assert "invoke" in names
     assert not names & {"docker", "rich", "rattler", "dunamai"}
+
+
+@pytest.mark.parametrize("words", [["shell", "--help"], ["shell", "-h", "x"], ["--help", "shell"]])
+def test_help_has_the_tasks_own_flags_first_then_every_shared_one_in_groups(project, words):
+    shown = project.bare(*words).out
+    assert shown.startswith("Usage: ucxx-build shell JOB [FLAGS]")
+    order = ["This task:\n  JOB ", "Which source", "  --ref ", "Where jobs run:", "  --runner "]
+    assert sorted(order, key=shown.index) == order
+    for name in ALL_FLAGS:
+        assert shown.count(f"\n  {flag_name(name)} ") == 1, name
+    assert max(map(len, shown.splitlines())) <= 80
+
+
+def test_a_flag_turns_off_what_the_file_turned_on_and_the_last_flag_wins(project):
+    project.settings("release = true")
+    assert project.plan("--no-release", "--no-test")["version"] == "0.50.00a0"
+    assert project.plan("--no-release", "--release")["version"] == "0.50.00"
+    words = project.command("plan", "--json", "--config", project.folder / "ucxx-build.toml")
+    invoke = [sys.executable, "-m", "invoke", *words, "--no-release"]
+    printed = subprocess.check_output(invoke, cwd=ROOT, env=project.env())
+    assert json.loads(printed)["version"] == "0.50.00a0"
+
+
+@pytest.mark.parametrize(
+    ("words", "answer"),
+    [
+        (["--release=False"], "or --no-release to turn it off"),
+        (["--no-gpu", "yes"], "Give --gpu to turn it on"),
+        (["--no-deps=0"], "or leave it out"),
+        (["--no-relase"], "Did you mean --no-release?"),
+    ],
+)
+def test_a_switch_with_a_value_gets_the_right_spelling(project, words, answer):
+    assert answer in project.bare("build", *words, code=2).err

@@ -1,15 +1,17 @@
-"""The two output streams. Text goes out as it is: no markup, no wrapping, no secrets."""
+"""The two output streams. Text goes out as it is: no markup and no secrets."""
 
 import contextlib
 import json
 import os
 import select
+import shutil
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
+from ucxx_build.base import layout
 from ucxx_build.base.masking import defuse, mask_all, mask_bytes, to_bytes
 
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ PROGRESS_SECONDS = 15
 
 _lock = threading.RLock()
 _messages = 1
+_quiet = False
 _live: "Console | None" = None
 
 
@@ -29,8 +32,21 @@ def reserve_stdout(reserved: bool = True) -> None:
     _messages = 2 if reserved else 1
 
 
+def be_quiet(quiet: bool = True) -> None:
+    """Leave out what `inform` is given."""
+    global _quiet
+    _quiet = quiet
+
+
 def is_terminal() -> bool:
     return os.isatty(_messages) and os.environ.get("TERM") != "dumb"
+
+
+def width() -> int | None:
+    """None without a terminal: whoever searches a log wants each message on one line."""
+    if not is_terminal():
+        return None
+    return os.get_terminal_size(_messages).columns or shutil.get_terminal_size().columns
 
 
 def paint(text: str, colour: str) -> str:
@@ -60,12 +76,23 @@ def say(text: str = "", descriptor: int | None = None) -> None:
         _live.print(Text.from_ansi(safe.decode(errors="replace")), soft_wrap=True)
 
 
+def tell(text: str, descriptor: int | None = None) -> None:
+    """Say sentences, which a terminal gets broken between words."""
+    say(layout.prose(text, width()), descriptor)
+
+
+def inform(text: str) -> None:
+    """Tell what --quiet can do without."""
+    if not _quiet:
+        tell(text)
+
+
 def warn(text: str) -> None:
-    say(f"{paint('warning:', 'yellow')} {text}", 2)
+    tell(f"{paint('warning:', 'yellow')} {text}", 2)
 
 
 def error(text: str) -> None:
-    say(f"{paint('error:', 'red')} {text}", 2)
+    tell(f"{paint('error:', 'red')} {text}", 2)
 
 
 def emit(text: str) -> None:
@@ -123,7 +150,7 @@ def _progress_lines(title: str, total: int | None) -> Iterator[Callable[[int], N
         started = time.monotonic()
         while not ended.wait(PROGRESS_SECONDS):
             state = f"{min(100, 100 * done // total)}%" if total and done else "still at work"
-            say(f"{title}: {state} after {time.monotonic() - started:.0f} s")
+            inform(f"{title}: {state} after {time.monotonic() - started:.0f} s")
 
     say(f"{title} ...")
     reporter = threading.Thread(target=report, daemon=True)
@@ -136,16 +163,5 @@ def _progress_lines(title: str, total: int | None) -> Iterator[Callable[[int], N
 
 
 def table(rows: list[list[str]]) -> str:
-    """Aligned columns, one line for each row. Cells may be painted."""
-
-    def width(cell: str) -> int:
-        return len(cell.split("m", 1)[1]) - 4 if cell.startswith("\x1b") else len(cell)
-
-    rows = [[cell.replace("\n", "\\n") for cell in row] for row in rows]
-    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join(
-            cell + " " * (w - width(cell)) for cell, w in zip(row, widths, strict=True)
-        ).rstrip()
-        for row in rows
-    )
+    """Aligned columns under the headings of the first row. Cells may be painted."""
+    return "\n".join(layout.table_rows(rows, width()))

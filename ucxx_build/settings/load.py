@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,18 @@ def flag_words(name: str, value: object) -> list[str]:
         return [flag_name(name)]
     values = value if isinstance(value, tuple) else (value,)
     return [word for one in values if one for word in (flag_name(name), str(one))]
+
+
+def switched_off(settings: Settings, names: Iterable[str]) -> list[str]:
+    """--no-SWITCH for each of these that a flag or a variable turned off.
+
+    A command that repeats the settings needs them, or its settings file would turn them on again.
+    """
+    return [
+        flag_name(f"no_{name}")
+        for name in names
+        if getattr(settings, name) is False and settings.origins.get(name) in ("flag", "variable")
+    ]
 
 
 def usable_settings(

@@ -22,6 +22,7 @@ from ucxx_build.settings.declared import Settings
 from ucxx_build.settings.load import flag_name, usable_settings
 from ucxx_build.settings.options import options_of
 from ucxx_build.settings.values import ValueType
+from ucxx_build.tasks.help import option_help
 
 ALL_FLAGS = tuple(name for name, option in options_of(Settings).items() if option.flag)
 
@@ -79,14 +80,11 @@ class Command(Task[Callable[..., None]]):
             option = options[name]
             assert isinstance(option.shape, ValueType)
             kind = bool if option.shape.switch else list if option.shape.many else str
-            variable = f" [{option.variable}]" if option.variable else ""
-            arguments.append(_argument(name, option.help + variable, kind))
+            arguments.append(_argument(name, option_help(option), kind))
         return arguments
 
     def _call(self, given: Mapping[str, object], *, dry: bool) -> Call:
-        flags = {
-            name: given[name] for name in self.flags if given.get(name) not in (None, False, [])
-        }
+        flags = {name: given[name] for name in self.flags if given.get(name) not in (None, [])}
         words = tuple(sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else ())
         if words and not self.takes_words:
             raise UsageError(
@@ -108,7 +106,11 @@ class Command(Task[Callable[..., None]]):
         if not self.tolerates_bad_settings:
             refuse(problems)
         console.reserve_stdout(settings.json)
-        extra = {name: given.get(name) for name in self.extra}
+        console.be_quiet(settings.quiet)
+        extra = {
+            name: bool(given.get(name)) if flag.switch else given.get(name)
+            for name, flag in self.extra.items()
+        }
         return Call(settings, extra, dry, tuple(problems), words)
 
 
@@ -117,7 +119,7 @@ def _argument(name: str, help: str, kind: type, positional: bool = False) -> Arg
         names=[flag_name(name).removeprefix("--")],
         attr_name=name if "_" in name else None,
         kind=kind,
-        default=False if kind is bool else None,
+        default=None,  # For a switch too: False means that --no-SWITCH was given.
         help=help,
         positional=positional,
     )

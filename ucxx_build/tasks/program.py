@@ -22,6 +22,7 @@ from ucxx_build.base.errors import UsageError, suggest
 from ucxx_build.settings.load import DEFAULT_FILE, own_phase_names, usable_settings
 from ucxx_build.tasks import builds, images, pipeline, ucx, upkeep
 from ucxx_build.tasks.declare import Command
+from ucxx_build.tasks.help import task_help
 
 USEFUL_CORE_FLAGS = (
     "complete",
@@ -32,6 +33,7 @@ USEFUL_CORE_FLAGS = (
     "print-completion-script",
     "version",
 )
+SWITCH_VALUES = ("true", "false", "yes", "no", "on", "off", "1", "0")
 
 
 def namespace(extra: Iterable[Command] = ()) -> Collection:
@@ -58,13 +60,25 @@ def _other_spelling(name: str) -> tuple[str, ...]:
     return tuple({name.replace("-", "_"), name.replace("_", "-")} - {name})
 
 
+def _switches(context: ParserContext) -> list[str]:
+    return [flag for flag, argument in context.flags.items() if not argument.takes_value]
+
+
+def _with_off_switches(context: ParserContext) -> ParserContext:
+    """Invoke gives --no-SWITCH only to a switch that is on by default."""
+    for flag in _switches(context):
+        if not flag.startswith("--no-"):
+            context.inverse_flags[f"--no-{flag[2:]}"] = flag
+    return context
+
+
 def _both_spellings(
     self: Collection, ignore_unknown_help: bool | None = None
 ) -> list[ParserContext]:
     contexts = _plain_contexts(self, ignore_unknown_help)
     for context in contexts:
         context.aliases = _other_spelling(context.name or "")
-    return contexts
+    return [_with_off_switches(context) for context in contexts]
 
 
 # Plain `invoke` builds a Collection of its own from tasks.py, so a subclass would not be used.
@@ -95,9 +109,14 @@ class _Program(Program):
             )
             for name in self.collection.task_names
         ]
-        return Parser(initial=self.initial_context, contexts=contexts)
+        return Parser(initial=self.initial_context, contexts=map(_with_off_switches, contexts))
 
     def parse_tasks(self) -> None:
+        name, *words = self.core.unparsed or [""]
+        # Invoke would take --help for the value of a positional argument, or ask for that value.
+        if {"--help", "-h"} & {*words} and name in self.collection.task_names:
+            self.print_task_help(name)
+            raise Exit
         try:
             super().parse_tasks()
         except ParseError as error:
@@ -110,13 +129,25 @@ class _Program(Program):
         if not unknown:
             problem = re.sub(r"<Argument: (\S+?)[ >].*?(?= needed)", r"--\1", str(error))
             return f"{problem.rstrip('!')}. See `{self.binary} {task or 'TASK'} --help`."
-        if unknown[1].startswith("-") and error.context and task:
-            flag = unknown[1].partition("=")[0]
-            return f"{task} has no flag {flag}. {suggest(flag, error.context.flags)}"
+        if error.context and task:
+            if answer := _switch_with_a_value(error.context, self.argv or (), unknown[1]):
+                return answer
+            if unknown[1].startswith("-"):
+                flag = unknown[1].partition("=")[0]
+                off = error.context.inverse_flags if flag.startswith("--no") else {}
+                return f"{task} has no flag {flag}. {suggest(flag, [*error.context.flags, *off])}"
         if (config := _config_in(self.argv or ())).is_file():  # It may define that task.
             for problem in usable_settings({"config": str(config)}, {})[1]:
                 return problem
         return f"There is no task {unknown[1]}. {suggest(unknown[1], self.collection.task_names)}"
+
+    def print_task_help(self, name: str) -> None:
+        task = self.collection[name if name in self.collection else _other_spelling(name)[0]]
+        if isinstance(task, Command):
+            print(task_help(self.binary, name, task))
+        else:  # One of Invoke's own kind, from a tasks.py of the user's.
+            self.parser = self._make_parser()
+            super().print_task_help(name)
 
     def print_help(self) -> None:
         print(
@@ -127,6 +158,17 @@ class _Program(Program):
             [r for r in rows if set(re.findall(r"--([\w-]+)", r[0])) & {*USEFUL_CORE_FLAGS}]
         )
         self.list_tasks()
+
+
+def _switch_with_a_value(context: ParserContext, words: Sequence[str], value: str) -> str | None:
+    """The answer to --release=False, and to --release no."""
+    for flag in (*_switches(context), *context.inverse_flags):
+        apart = (flag, value) in pairwise(words) and value.lower() in SWITCH_VALUES
+        if apart or f"{flag}={value}" in words:
+            on = context.inverse_flags.get(flag, flag)
+            off = "leave it out" if on.startswith("--no-") else f"--no-{on[2:]}"
+            return f"{flag} takes no value.\nGive {on} to turn it on, or {off} to turn it off."
+    return None
 
 
 def main(tasks: Collection | None = None) -> None:
