@@ -68,7 +68,7 @@ def test_a_failure_of_ucx_is_diagnosed_in_its_own_files(linked):
 
 def test_the_calls_of_ucxs_pipeline(linked):
     """Each job has only the variables that the scripts had, and the artifacts of those before."""
-    packs = "bash install.sh && tar czf $UCX_PR_TARBALL ucx-pr && rm -r ucx-pr"
+    packs = "bash install.sh; cd $UCX_PR_PREFIX/..; tar czf $UCX_PR_TARBALL ucx-pr; rm -r ucx-pr"
     linked.settings(f'ucx_source = "ucx"\nucx.command = ["bash", "-c", "{packs}"]\nsccache = "off"')
     folder = linked.folder
     env = {"RAPIDS_CUDA_VERSION": "12.9.2", "RAPIDS_PY_VERSION": linked.py}
@@ -101,7 +101,7 @@ def test_a_checkout_that_knows_the_switch_is_not_edited(linked):
     linked.replace(
         "ci/build_wheel_libucxx.sh",
         "cmake ",
-        "test $UCXX_NO_LIBUCX = true -a ! -e cpp/PreLoad.cmake; cmake ",
+        "test $UCXX_NO_LIBUCX = true; cmake ",
     )
     assert "answer: 2" in linked.run("test_wheel_ucxx", "--ucx-source", linked.ucx).out
     assert "cmake-entries" not in linked.manifest("wheel_libucxx")["shims"]

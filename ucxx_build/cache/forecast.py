@@ -1,11 +1,13 @@
 """Which jobs the cache will serve, and why each of the others must run."""
 
+import dataclasses
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from ucxx_build.cache.interfaces import Interfaces
 from ucxx_build.cache.keys import Key, key_of
 from ucxx_build.cache.results import Hit, Miss, ResultCache
-from ucxx_build.cache.why import UP_TO_DATE, History
+from ucxx_build.cache.why import History
 from ucxx_build.plan.model import Inputs, Job, Plan, Product
 from ucxx_build.settings.declared import JobSettings
 from ucxx_build.spec.environment import Environment
@@ -29,17 +31,29 @@ class CacheLookup:
         self.describer = Describer(plan, settings)
         self.cache = ResultCache(settings)
         self.history = History(plan, settings)
+        self.interfaces = Interfaces(settings.cache_dir, exact=settings.release)
 
     def decide(
         self, job: Job, environment: Environment, inputs: Inputs, pending: tuple[str, ...] = ()
     ) -> Decision:
         spec = self.describer.describe(job, inputs)
-        key = key_of(job.phase, spec, environment)
+        key = key_of(job.phase, spec, environment, self.interfaces.digests(job.phase, spec))
         usable = not (job.phase.is_test or self.force or pending)
         found = self.cache.find(key.digest) if usable else Miss()
         if isinstance(found, Hit):
-            return Decision(spec, key, found, UP_TO_DATE)
+            found = self._checked(job, spec, found)
+        if isinstance(found, Hit):
+            return Decision(spec, key, found, self.history.reason_to_reuse(found.manifest))
         return Decision(spec, key, None, self.history.reason(job, key, found.reason, pending))
+
+    def _checked(self, job: Job, spec: JobSpec, hit: Hit) -> Hit | Miss:
+        """The same key means the same interfaces. The libraries behind them may be others."""
+        changed = self.interfaces.changed(job.phase, spec, hit.manifest)
+        for name in changed:
+            if objection := self.interfaces.objection(name, spec, hit.manifest, hit.files):
+                return Miss(f"{self.history.title(name)} changed, {objection}")
+        manifest = dataclasses.replace(hit.manifest, checked_against=changed)
+        return dataclasses.replace(hit, manifest=manifest)
 
     def forecast(self, environment: Callable[[Job], Environment]) -> dict[str, Decision]:
         decisions: dict[str, Decision] = {}

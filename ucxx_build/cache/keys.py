@@ -10,7 +10,7 @@ from ucxx_build.base.files import digest_value
 from ucxx_build.base.masking import is_secret, without_credentials
 from ucxx_build.packages.read import PackageFile
 from ucxx_build.settings.network import CA_VARIABLES, PROXIES
-from ucxx_build.settings.phases import Phase
+from ucxx_build.settings.phases import UCX, Phase
 from ucxx_build.spec.environment import Environment
 from ucxx_build.spec.job import FileSet, JobSpec
 
@@ -57,19 +57,20 @@ class Key:
         return digest_value([self.parts, self.inputs, self.files.digest])
 
 
-def key_of(phase: Phase, spec: JobSpec, tools: Environment) -> Key:
+def key_of(phase: Phase, spec: JobSpec, tools: Environment, interfaces: Mapping[str, str]) -> Key:
+    """`interfaces` stand in for the inputs that the job only links to."""
     given = dict(vars(spec))
     files, inputs, variables = (given.pop(name) for name in ("files", "inputs", "variables"))
     given["mounted files"] = [(str(m.mount.target), m.digest) for m in given.pop("mounts")]
-    given["UCX"] = (ucx := given.pop("ucx")) and {
-        name: file.digest for name, file in ucx.files.items()
-    }
+    ucx = given.pop("ucx")
     # What the result was checked by.
     given |= {"ucxx-build": __version__, "the phase": [phase.name, phase.output, phase.packages]}
     parts = {name.replace("_", " "): digest_value(value) for name, value in given.items()}
     parts |= filter(None, (_variable(*pair, phase.varies) for pair in variables.items()))
     consumed = {name: digest_packages(product.files) for name, product in inputs.items()}
-    return Key(parts | dict(tools.identity), consumed, files)
+    if ucx:
+        consumed[UCX] = digest_value({name: file.digest for name, file in ucx.files.items()})
+    return Key(parts | dict(tools.identity), consumed | dict(interfaces), files)
 
 
 def digest_packages(files: Iterable[PackageFile]) -> str:

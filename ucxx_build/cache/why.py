@@ -7,8 +7,10 @@ from typing import Any
 
 from ucxx_build.base.files import digest_value, read_json_or_empty, write_json
 from ucxx_build.cache.keys import Key
+from ucxx_build.packages.manifest import Manifest
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.settings.declared import MachineSettings
+from ucxx_build.settings.phases import UCX
 
 SCHEMA = 2
 UP_TO_DATE = "nothing changed"
@@ -47,13 +49,25 @@ class History:
         reasons = [
             *(f"{name} changed" for name in _differing(last["parts"], key.parts)),
             *self._file_changes(last["source"], key),
+            *(f"{self.title(name)} will be rebuilt" for name in pending),
             *(
-                f"{self._package(name)} {'will be' if name in pending else 'was'} rebuilt"
-                for name in dict.fromkeys([*pending, *_differing(last["inputs"], key.inputs)])
+                f"{self.title(name)} " + ("changed" if name == UCX else "was rebuilt")
+                for name in _differing(last["inputs"], key.inputs)
+                if name not in pending
             ),
         ]
         more = f" and {len(reasons) - SHOWN} more" if len(reasons) > SHOWN else ""
         return ", ".join(reasons[:SHOWN]) + more or "its result is no longer in the cache"
+
+    def reason_to_reuse(self, manifest: Manifest) -> str:
+        if not manifest.checked_against:
+            return UP_TO_DATE
+        names = " and ".join(map(self.title, manifest.checked_against))
+        count = sum(len(manifest.symbols[name]) for name in manifest.checked_against)
+        return (
+            f"reused: {names} changed, but not the headers, other files or {count} symbols that"
+            " this job takes; the recipe's own package tests were not repeated"
+        )
 
     def _record(self, job: Job) -> Path:
         """Of this checkout's last run, not another clone's."""
@@ -86,7 +100,10 @@ class History:
             ] or ["the source changed"]
         return self._changed_files[before, key.files.digest]
 
-    def _package(self, phase: str) -> str:
+    def title(self, phase: str) -> str:
+        """What users call a phase's output."""
+        if phase == UCX:
+            return "UCX"
         known = self.plan.phases.get(phase)
         return known.packages[0].removesuffix("-cu{cuda}") if known and known.packages else phase
 

@@ -35,6 +35,7 @@ class Manifest:
     not_for_release: bool
     files: dict[str, str]
     # Not in the manifests of the first release.
+    interface: str | None = None
     symbols: dict[str, dict[str, str]] = field(default_factory=dict)
     checked_against: dict[str, Any] = field(default_factory=dict)
 
@@ -57,7 +58,7 @@ def parse_manifest(raw: dict[str, Any]) -> Manifest:
         values = {
             key.name: raw[key.name]
             for key in dataclasses.fields(Manifest)
-            if key.name in raw or key.default_factory is dataclasses.MISSING
+            if key.name in raw or key.default_factory is key.default  # Neither is there.
         }
         values["files"] = {entry["path"]: str(entry["sha256"]) for entry in raw["files"]}
         outside = [path for path in values["files"] if not INSIDE.fullmatch(path)]

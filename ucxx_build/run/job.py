@@ -15,6 +15,7 @@ from ucxx_build.base import files
 from ucxx_build.base.errors import Failure, describe_os_error
 from ucxx_build.base.masking import mask
 from ucxx_build.cache.forecast import CacheLookup, Decision
+from ucxx_build.cache.keys import digest_packages
 from ucxx_build.packages.manifest import Manifest
 from ucxx_build.packages.read import PackageFile
 from ucxx_build.plan.model import Inputs, Job, Plan, Product
@@ -289,7 +290,11 @@ class Execution:
             runner=self.run.runner.name,
             image=dict(self.environment.described),
             shims=list(self.result.shims),
-            inputs=dict(self.decision.key.inputs),
+            inputs={name: digest_packages(made.files) for name, made in spec.inputs.items()},
+            interface=self.run.lookup.interfaces.of(checked.files)
+            if self.job.phase.packages
+            else None,
+            symbols=self.run.lookup.interfaces.symbols(self.job.phase, spec, checked.files),
             ucx_prefix=ucx,
             not_for_release=ucx is not None,
             files={file.relative: file.sha256 for file in checked.files},
