@@ -96,6 +96,8 @@ NOT_GIVEN = """
 """
 # test_ucx.py has these.
 OF_UCX = "ucx_source ucx_ref"
+# test_filter.py shows that it reaches the tests, and no build.
+OF_TESTS = "filter"
 # test_own_phases.py has these.
 DEFINITION = """
     summary script image output needs packages varies hidden downloads artifact else_built_by
@@ -152,7 +154,7 @@ def test_every_setting_and_all_that_a_job_is_given_has_a_row():
     names = {prefix + name for prefix, table in tables.items() for name in options_of(table)}
     names |= {field.name for field in dataclasses.fields(JobSpec)}
     covered = {name for one in ROWS for name in one.id.split()} | set(
-        f"{NOT_GIVEN} {OF_UCX}".split()
+        f"{NOT_GIVEN} {OF_UCX} {OF_TESTS}".split()
     )
     covered |= {f"phases.{name}" for name in DEFINITION.split()}
     assert names - covered == {"network", "phases"}

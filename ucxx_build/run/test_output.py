@@ -1,18 +1,75 @@
 """What a test phase must show, beyond an exit code of 0."""
 
+import dataclasses
+from collections.abc import Sequence
 from pathlib import Path
 
 from ucxx_build.plan.model import Job, Plan
-from ucxx_build.run.collect import lines
+from ucxx_build.run.cases import cases_in, failed_cases
+from ucxx_build.run.collect import lines, read_state
 from ucxx_build.run.outputs import Checked, Output, WrongResult
+from ucxx_build.run.results import Result
 from ucxx_build.settings.phases import all_phases
 from ucxx_build.spec.job import JobSpec
+
+NAMES_SHOWN = 5
+ABOUT_FILTERS = (
+    "Give a word of a case's name, Suite.Case, or test_file.py::test_name; * is any text."
+    " Cases that need a GPU stay excluded without --gpu."
+)
+
+
+class FailedCases(WrongResult):
+    kind = "test"
+    next_step = "Mend the test, and the script that hides its exit code."
+
+
+class NoMatch(WrongResult):
+    kind = "setup"
+    next_step = ABOUT_FILTERS
 
 
 class Tests(Output):
     def check(self, folder: Path, plan: Plan, job: Job, spec: JobSpec) -> Checked:
-        loaded = lines(folder / "state/ucx-loaded")
+        reports = read_state(folder / "state").suites
+        failed, flaky = failed_cases(reports)
+        if failed:
+            raise FailedCases(f"its test reports hold failed cases: {_listed(failed)}")
+        warnings = [f"failed, and passed when run again: {_listed(flaky)}."] if flaky else []
         must_load = job.phase.name in all_phases()  # A phase of the user's may only read files.
+        if pattern := spec.variables.get("UCXX_BUILD_FILTER"):
+            outcomes = {case.outcome for case in cases_in(reports)}
+            if not outcomes and sum(other.phase.is_test for other in plan.jobs) == 1:
+                raise NoMatch(_no_match(pattern))
+            if outcomes == {"skipped"}:
+                warnings.append(f"every case that matches --filter {pattern!r} was skipped.")
+            must_load = must_load and "passed" in outcomes
+        loaded = lines(folder / "state/ucx-loaded")
         if spec.ucx and (wrong := spec.ucx.wrong_library(loaded, must_load=must_load)):
             raise WrongResult(wrong)
-        return Checked(ucx=spec.ucx if loaded else None)
+        return Checked(warnings=tuple(warnings), ucx=spec.ucx if loaded else None)
+
+
+def require_a_match(results: Sequence[Result], pattern: str | None) -> list[Result]:
+    """Fail the test jobs if --filter matched in none. Of several, only the last one can tell."""
+    tests = [result for result in results if result.job.phase.is_test]
+    if not pattern or any(not test.ok or any(cases_in(test.suites)) for test in tests):
+        return list(results)
+    from ucxx_build.diagnosis.explain import Diagnosis
+
+    diagnosis = Diagnosis(kind=NoMatch.kind, cause=_no_match(pattern), next_step=ABOUT_FILTERS)
+    return [
+        dataclasses.replace(result, status="failed", code=1, diagnosis=diagnosis)
+        if result.job.phase.is_test
+        else result
+        for result in results
+    ]
+
+
+def _no_match(pattern: str) -> str:
+    return f"no test case matches --filter {pattern!r}"
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = len(names) - NAMES_SHOWN
+    return ", ".join(names[:NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")

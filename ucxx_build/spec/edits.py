@@ -14,6 +14,15 @@ HEADER = "python/ucxx/ucxx/examples/python_future_task.h"
 DEPENDENCIES = "dependencies.yaml"
 CHANNEL_LIST = re.compile(rb"(?m)^channels:[^\n]*\n((?:[ \t]*[-#][^\n]*\n)*)")
 _INCLUDES_UNISTD = re.compile(r"(?m)^[ \t]*#[ \t]*include[ \t]*<unistd\.h>")
+# How UCXX's test scripts start what is not a test: by a function, a script or a module.
+_EXAMPLE_OR_BENCHMARK = re.compile(
+    rb"""(?mx) ^[ \t]* (?=
+        run_\w*(benchmark|example)\w* ([ \t]+[^(\s] | [ \t]*$)
+      | run_\w*retry [ \t] .* (benchmark|example)
+      | (\./)?ci/\w*(benchmark|example)\w*\.sh
+      | python [ \t] .* -m [ ] ucxx\.(benchmarks|examples)\.
+    )"""
+)
 
 
 class Copy:
@@ -60,8 +69,24 @@ class Copy:
                 ),
             )
 
+    def named(self, pattern: str) -> list[str]:
+        return [name for name in self.files if re.fullmatch(pattern, name)]
+
+    def leave_out_examples_and_benchmarks(self) -> None:
+        """Their commands become arguments of `:`, so that blocks and line numbers hold."""
+
+        def disable(text: bytes) -> bytes:
+            def prefixed(start: re.Match[bytes]) -> bytes:
+                continues = text.endswith(b"\\\n", 0, start.start())
+                return start[0] if continues else start[0] + b": "
+
+            return _EXAMPLE_OR_BENCHMARK.sub(prefixed, text)
+
+        for name in self.named(r"ci/(run|test)_[^/]+\.sh"):
+            self.edit("tests-only", name, disable)
+
     def move_conda(self, root: str) -> None:
-        for name in [name for name in self.files if re.fullmatch(r"ci/[^/]+\.sh", name)]:
+        for name in self.named(r"ci/[^/]+\.sh"):
             self.edit(
                 "conda-root", name, lambda text: text.replace(b"/opt/conda/", to_bytes(f"{root}/"))
             )

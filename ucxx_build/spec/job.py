@@ -159,6 +159,8 @@ class Describer:
             return copy
         copy.add_unistd()
         copy.replace_indexes(settings.network, conda_channels(self.plan.checkout, settings))
+        if settings.filter and phase.is_test:
+            copy.leave_out_examples_and_benchmarks()
         if paths.conda_root and phase.image == "conda":
             copy.move_conda(paths.conda_root)
         if settings.sccache == "local" and copy.cmake_calls("rapids_cython_init"):

@@ -13,6 +13,7 @@ from ucxx_build.settings.phases import UCX
 from ucxx_build.settings.tables import Network
 from ucxx_build.settings.values import is_url
 from ucxx_build.source.checkout import Checkout
+from ucxx_build.spec.case_filter import CaseFilter
 from ucxx_build.spec.edits import CHANNEL_LIST, DEPENDENCIES
 from ucxx_build.spec.environment import JobPaths
 
@@ -56,6 +57,10 @@ def job_variables(
         **inherited(settings.pass_env),
         **job.env,
     }
+    if settings.filter and job.phase.is_test:
+        env |= CaseFilter.parse(settings.filter).variables(str(env.get("GTEST_FILTER", "")))
+        env["UCXX_BUILD_FILTER"] = settings.filter
+        env["PYTEST_PLUGINS"] = f"{env['PYTEST_PLUGINS']},ucxx_build_filter"
     if settings.release:  # For an image's own rapids-is-release-build.
         env["GITHUB_REF"] = f"refs/tags/v{plan.checkout.version}"
     if settings.sccache == "image":

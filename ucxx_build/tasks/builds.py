@@ -19,8 +19,10 @@ def _run(settings: Settings, names: Sequence[str], *, dry: bool, phase_task: boo
     from ucxx_build.run.results import exit_code
     from ucxx_build.tasks.execute import run_plan
     from ucxx_build.tasks.preview import preview
+    from ucxx_build.tasks.unused import check_flags_are_used
 
     plan = make_plan(settings, names, by_name=phase_task)
+    check_flags_are_used(plan, settings, phase_task=phase_task)
     if dry:
         preview(plan, settings)
         return 0

@@ -1,0 +1,67 @@
+"""--filter: one way to name test cases, put into the terms of gtest and of pytest.
+
+docs/developing.md has the rules.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ucxx_build.base.errors import UsageError
+
+# A pattern ends at a single colon. `::` and all within brackets belong to a pytest id.
+_PATTERN = re.compile(r"(?:\[.*?\](?=:(?!:)|$)|::|[^:])+")
+# As in gtest, a dash starts the exclusions. Elsewhere than after a `*` it is part of a path or id.
+_EXCLUSIONS = re.compile(r"^-|^([^\[]*\*)-")
+_GTEST_NAME = re.compile(r"[\w./*?]+")
+
+
+@dataclass(frozen=True)
+class CaseFilter:
+    wanted: tuple[str, ...]
+    unwanted: tuple[str, ...]
+
+    @classmethod
+    def parse(cls, text: str) -> "CaseFilter":
+        patterns = _PATTERN.findall(text)
+        if not patterns:
+            raise UsageError(f"--filter {text!r} names no test case.\nGive a name, such as 'A.b*'.")
+        for index, pattern in enumerate(patterns):
+            if dash := _EXCLUSIONS.match(pattern):
+                wanted = [*patterns[:index], dash[1]]
+                unwanted = [pattern[dash.end() :], *patterns[index + 1 :]]
+                return cls(_globs(wanted) or ("*",), _globs(p.lstrip("-") for p in unwanted))
+        return cls(_globs(patterns), ())
+
+    def variables(self, gtest_filter: str) -> dict[str, str]:
+        """The exclusions of `gtest_filter`, which the job has without --filter, still hold."""
+        chosen, _, excluded = gtest_filter.partition("-")
+        if chosen not in ("", "*"):
+            raise UsageError(
+                f"--filter and GTEST_FILTER={gtest_filter} both choose test cases.\n"
+                "Drop one, or leave only exclusions in GTEST_FILTER."
+            )
+        # To gtest, an empty list is every case. No case has a name without a dot.
+        wanted = ":".join(filter(_GTEST_NAME.fullmatch, self.wanted)) or "none"
+        unwanted = ":".join(filter(None, [*filter(_GTEST_NAME.fullmatch, self.unwanted), excluded]))
+        files = [re.match(r"[^\[:]*\.py(?=::|$)", pattern) for pattern in self.wanted]
+        return {
+            "GTEST_FILTER": f"{wanted}-{unwanted}" if unwanted else wanted,
+            "UCXX_BUILD_PYTEST_WANTED": _pytest_regex(self.wanted),
+            "UCXX_BUILD_PYTEST_UNWANTED": _pytest_regex(self.unwanted),
+            "UCXX_BUILD_PYTEST_FILES": _pytest_regex(file[0] if file else "*" for file in files),
+        }
+
+
+def _globs(patterns: Iterable[str | None]) -> tuple[str, ...]:
+    """A plain word stands for every name that holds it."""
+    return tuple(f"*{p}*" if re.fullmatch(r"\w+", p) else p for p in patterns if p)
+
+
+def _pytest_regex(globs: Iterable[str]) -> str:
+    """Finds whole parts of an id such as tests/test_a.py::TestB::test_c[1]."""
+    choices = [
+        re.escape(glob.removeprefix("./").rstrip("/")).replace(r"\*", ".*").replace(r"\?", ".")
+        for glob in globs
+    ]
+    return rf"(?:^|/|::)(?:{'|'.join(choices)})(?:$|/|::|\[)" if choices else "(?!)"
