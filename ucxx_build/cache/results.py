@@ -4,14 +4,19 @@ import contextlib
 import os
 import shutil
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ucxx_build.base import files
+from ucxx_build.base import console, files
+from ucxx_build.cache.shared.compilers import CompilerCaches
 from ucxx_build.packages.manifest import Manifest, parse_manifest
 from ucxx_build.packages.read import PackageFile
-from ucxx_build.settings.declared import MachineSettings
+from ucxx_build.settings.declared import JobSettings
+
+if TYPE_CHECKING:
+    from ucxx_build.cache.shared.client import SharedCache
 
 SCHEMA = 1
 ENTRY = "entry.json"
@@ -23,6 +28,14 @@ class Hit:
     manifest: Manifest
     files: tuple[PackageFile, ...]
     log: Path
+    shared: bool = False  # It was found in the shared cache.
+
+
+@dataclass(frozen=True)
+class Entry:
+    manifest: Manifest
+    created: int  # When it was built, on whichever machine.
+    shared: bool = False  # It came from the shared cache.
 
 
 @dataclass(frozen=True)
@@ -31,46 +44,120 @@ class Miss:
 
 
 class ResultCache:
-    def __init__(self, settings: MachineSettings) -> None:
+    """This machine's results and, behind them, those of the shared cache."""
+
+    def __init__(self, settings: JobSettings, variables: Iterable[Mapping[str, str]] = ()) -> None:
+        """`variables` are those of the jobs, whose secrets must not reach the shared cache."""
         self.folder = settings.cache_dir / f"results-v{SCHEMA}"
         self.limits = settings.cache
+        self.release = settings.release
+        self.shared: SharedCache | None = None
+        if settings.shared_cache:
+            from ucxx_build.cache.shared import client
 
-    def find(self, key: str) -> Hit | Miss:
-        folder = self.folder / key
-        if not os.path.exists(folder):
-            return Miss()
-        try:
-            manifest, created = _read_entry(folder)
-        except (OSError, ValueError):
-            return Miss("its cache entry is damaged")
-        if self._expired(created):
-            return Miss(f"its cached result is older than {self.limits.max_age_hours} hours")
-        found = manifest.files_in(folder / "files")
-        if not all(files.holds(file.path, file.sha256) for file in found):
-            return Miss("its cache entry is damaged")
-        return Hit(manifest, found, folder / "log")
+            self.shared = client.SharedCache(settings.shared_cache, settings, variables)
+        self.compilers = CompilerCaches(self.shared, settings)
+
+    def find(self, key: str, *, download: bool = True, local: bool = True) -> Hit | Miss:
+        """A shared entry is downloaded in place of the local one, if there is one.
+
+        Without `download` its files are only named. Without `local`, only a shared entry counts.
+        """
+        here = self._find_here(key)
+        if local and isinstance(here, Hit):
+            return here
+        there = self._find_shared(self.shared, key, here, download) if self.shared else Miss()
+        return here if local and there == Miss() else there
 
     def mark_used(self, key: str) -> None:
-        with contextlib.suppress(OSError):
+        """Also gives the entry to a shared cache that lacks it."""
+        with contextlib.suppress(OSError, ValueError):
             os.utime(self.folder / key)
+            if self.shared and self.shared.reads and self.shared.writes:
+                there = self.shared.record(_shared_name(key))
+                if not there or self._expired(there.created):
+                    self._share(self.shared, key, _read_entry(self.folder / key))
 
     def store(self, key: str, manifest: Manifest, found: Iterable[PackageFile], log: Path) -> None:
+        entry = Entry(manifest, int(time.time()))
         partial = files.partial_name(self.folder)
         try:
             for file in found:
                 files.copy_verified(file.path, partial / "files" / file.relative, file.sha256)
             if log.stat().st_size <= LARGEST_LOG:
                 shutil.copyfile(log, partial / "log")
-            entry = {"key": key, "created": int(time.time()), "manifest": manifest.to_json()}
-            files.write_json(partial / ENTRY, {"entry": entry, "check": files.digest_value(entry)})
-            self._remove(self.folder / key)
-            try:
-                partial.rename(self.folder / key)
-            except OSError:
-                if not (self.folder / key).exists():  # Else another run got there first.
-                    raise
+            self._install(key, partial, entry)
         finally:
             files.remove_tree(partial)
+        if self.shared:
+            self._share(self.shared, key, entry)
+
+    def _find_here(self, key: str) -> Hit | Miss:
+        folder = self.folder / key
+        if not os.path.exists(folder):
+            return Miss()
+        try:
+            entry = _read_entry(folder)
+        except (OSError, ValueError):
+            return Miss("its cache entry is damaged")
+        if self._expired(entry.created):
+            return Miss(f"its cached result is older than {self.limits.max_age_hours} hours")
+        if entry.shared and self.release:
+            return Miss("a release build takes nothing from the shared cache")
+        if not _is_whole(folder, entry.manifest):
+            return Miss("its cache entry is damaged")
+        return _hit(folder, entry.manifest)
+
+    def _find_shared(
+        self, shared: "SharedCache", key: str, here: Hit | Miss, download: bool
+    ) -> Hit | Miss:
+        name = _shared_name(key)
+        partial = files.partial_name(self.folder)
+        try:
+            record = shared.record(name)
+            if record and self._expired(record.created):
+                return Miss(f"its shared result is older than {self.limits.max_age_hours} hours")
+            if record:
+                manifest = parse_manifest(record.about)
+                if not download or (isinstance(here, Hit) and here.manifest == manifest):
+                    return _hit(self.folder / key, manifest, shared=True)
+                record = shared.fetch(name, partial)
+            if record:  # Perhaps another one by now.
+                manifest = parse_manifest(record.about)
+                if not _is_whole(partial, manifest):
+                    raise ValueError("its files are not those of its manifest")
+                self._install(key, partial, Entry(manifest, record.created, shared=True))
+                return _hit(self.folder / key, manifest, shared=True)
+        except ValueError as error:
+            shared.reject(name, str(error))
+        except OSError as error:
+            console.warn(f"nothing was taken from the shared cache: {error.strerror}.")
+        finally:
+            files.remove_tree(partial)
+        return Miss("its entry in the shared cache is damaged" if name in shared.damaged else None)
+
+    def _share(self, shared: "SharedCache", key: str, entry: Entry) -> None:
+        folder, manifest = self.folder / key, entry.manifest
+        hashes = {f"files/{path}": sha256 for path, sha256 in manifest.files.items()}
+        members = {name: folder / name for name in hashes}
+        if (folder / "log").exists():
+            members["log"] = folder / "log"
+        title = f"the result of {manifest.phase}:{manifest.slice}"
+        shared.save(
+            _shared_name(key), title, members, manifest.to_json(), entry.created, hashes=hashes
+        )
+
+    def _install(self, key: str, partial: Path, entry: Entry) -> None:
+        saved = {"key": key, "created": entry.created, "manifest": entry.manifest.to_json()}
+        if entry.shared:
+            saved["shared"] = True
+        files.write_json(partial / ENTRY, {"entry": saved, "check": files.digest_value(saved)})
+        self._remove(self.folder / key)
+        try:
+            partial.rename(self.folder / key)
+        except OSError:
+            if not (self.folder / key).exists():  # Else another run got there first.
+                raise
 
     def prune(self, *, everything: bool = False, dry: bool = False) -> int:
         """Drop what is expired or damaged, then the least recently used. Returns bytes freed."""
@@ -82,7 +169,7 @@ class ResultCache:
         for _, folder in sorted(entries, reverse=True):
             size = files.tree_size(folder)
             try:
-                stale = everything or self._expired(_read_entry(folder)[1])
+                stale = everything or self._expired(_read_entry(folder).created)
             except (OSError, ValueError):
                 stale = True
             if stale or kept + size > self.limits.max_size:
@@ -106,11 +193,23 @@ class ResultCache:
             files.remove_tree(doomed)
 
 
-def _read_entry(folder: Path) -> tuple[Manifest, int]:
+def _shared_name(key: str) -> str:
+    return f"result-{key}"
+
+
+def _hit(folder: Path, manifest: Manifest, *, shared: bool = False) -> Hit:
+    return Hit(manifest, manifest.files_in(folder / "files"), folder / "log", shared)
+
+
+def _is_whole(folder: Path, manifest: Manifest) -> bool:
+    return all(files.holds(file.path, file.sha256) for file in manifest.files_in(folder / "files"))
+
+
+def _read_entry(folder: Path) -> Entry:
     saved = files.read_json(folder / ENTRY)
     entry = saved.get("entry")
     if not isinstance(entry, dict) or saved.get("check") != files.digest_value(entry):
         raise ValueError("its checksum is wrong")
     if entry.get("key") != folder.name:
         raise ValueError("it belongs to another key")
-    return parse_manifest(entry["manifest"]), int(entry["created"])
+    return Entry(parse_manifest(entry["manifest"]), int(entry["created"]), "shared" in entry)

@@ -1,13 +1,15 @@
-"""The little of the registry API that the Docker SDK lacks: reading and writing manifests."""
+"""The little of the registry API that the Docker SDK lacks: manifests and blobs."""
 
 import hashlib
 import ipaddress
 import json
 import re
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 import requests
 from docker import auth
@@ -42,15 +44,25 @@ class ImageManifest:
 class Repository:
     """One repository, reached with the credentials that `docker login` stored."""
 
-    def __init__(self, name: str, ca_bundle: Path | None = None, *, insecure: bool = False) -> None:
+    def __init__(
+        self,
+        name: str,
+        ca_bundle: Path | None = None,
+        *,
+        insecure: bool = False,
+        named_by: str = "repository under [images] in the settings",
+        push: bool = True,
+    ) -> None:
         self.name = name
+        self._named_by = named_by
+        self._push = push
         try:
             self.host, self._path = auth.resolve_repository_name(name)
             login = auth.load_config().resolve_authconfig(self.host) or {}
         except DockerException as error:
             raise UsageError(
                 f"Docker cannot use the repository {name}: {root_cause(error)}.\n"
-                "Check repository under [images] in the settings, and Docker's config.json."
+                f"Check {named_by}, and Docker's config.json."
             ) from None
         self._login = {key.lower(): value for key, value in login.items()}
         own_ca = Path("/etc/docker/certs.d", self.host, "ca.crt")
@@ -77,47 +89,94 @@ class Repository:
         headers = {"Content-Type": manifest.media_type}
         self._require_ok(self._request("PUT", f"manifests/{tag}", headers, manifest.content))
 
+    def blob(self, digest: str, chunk_size: int) -> Iterator[bytes] | None:
+        """The content as it arrives, unverified."""
+        answer = self._request("GET", f"blobs/{digest}", {}, stream=True)
+        if answer.status_code == 404:
+            return None
+        self._require_ok(answer)
+
+        def chunks() -> Iterator[bytes]:
+            with answer:
+                try:
+                    yield from answer.iter_content(chunk_size)
+                except requests.RequestException as error:
+                    raise self._silent(error) from None
+
+        return chunks()
+
+    def put_blob(self, digest: str, content: bytes | Iterable[bytes]) -> None:
+        """Chunks must have a length, and start anew when they are iterated again."""
+        opened = self._request("POST", "blobs/uploads/", {})
+        self._require_ok(opened)
+        place = urljoin(opened.url, opened.headers.get("Location", ""))
+        place += f"{'&' if urlsplit(place).query else '?'}digest={digest}"
+        headers = {"Content-Type": "application/octet-stream"}
+        self._require_ok(self._request("PUT", place, headers, content))
+
     def denied(self, cause: str) -> Failure:
         return Failure(
             f"{self.host} denied access to {self.name}: {cause}.\n"
-            f"Run `docker login {self.host}` with an account that may push there."
+            f"Run `docker login {self.host}` with an account that may"
+            f" {'push' if self._push else 'pull'} there."
         )
 
     def _request(
-        self, method: str, path: str, headers: dict[str, str], content: bytes | None = None
+        self,
+        method: str,
+        path: str,
+        headers: dict[str, str],
+        content: bytes | Iterable[bytes] | None = None,
+        *,
+        stream: bool = False,
     ) -> requests.Response:
+        """`path` lies below the repository, or is an address that the registry gave."""
+        origins = self._origins
+        # A registry may send an upload to its storage, which must not see the login.
+        is_registry = urlsplit(path).netloc in ("", urlsplit(origins[0]).netloc)
+
         def sign(request: requests.PreparedRequest) -> requests.PreparedRequest:
-            if self._authorization:
+            if self._authorization and is_registry:
                 request.headers["Authorization"] = self._authorization
             return request
 
-        def send(signer: Any = sign) -> requests.Response:
-            url = f"{self._origins[0]}/v2/{self._path}/{path}"
+        def send() -> requests.Response:
+            url = urljoin(f"{self._origins[0]}/v2/{self._path}/", path)
+            if is_registry:  # Behind a proxy that ends TLS, it may give its own address as http.
+                url = urlsplit(url)._replace(scheme=urlsplit(self._origins[0]).scheme).geturl()
             options: dict[str, Any] = {"timeout": _SECONDS, "verify": self._verify}
             return requests.request(
-                method, url, headers=headers, data=content, auth=signer, **options
+                method, url, headers=headers, data=content, auth=sign, stream=stream, **options
             )
 
         try:
             try:
                 answer = send()
             except requests.ConnectionError:
-                if len(self._origins) == 1:
+                if len(origins) == 1:
                     raise
-                del self._origins[0]
+                self._origins = origins[1:]
                 answer = send()
-            if answer.status_code != 401:
+            if answer.status_code != 401 or not is_registry:
                 return answer
             scheme, _, challenge = answer.headers.get("WWW-Authenticate", "").partition(" ")
-            if scheme.lower() != "bearer":
-                return send(self._password) if self._password else answer
-            self._authorization = f"Bearer {self._token(parse_dict_header(challenge))}"
+            if scheme.lower() == "bearer":
+                self._authorization = f"Bearer {self._token(parse_dict_header(challenge))}"
+            elif self._password:
+                self._authorization = (
+                    f"Basic {b64encode(':'.join(self._password).encode()).decode()}"
+                )
+            else:
+                return answer
             return send()
         except requests.RequestException as error:
-            raise Failure(
-                f"The registry {self.host} does not answer: {root_cause(error)}.\n"
-                "Check repository under [images] in the settings, and network.ca_bundle."
-            ) from None
+            raise self._silent(error) from None
+
+    def _silent(self, error: requests.RequestException) -> Failure:
+        return Failure(
+            f"The registry {self.host} does not answer: {root_cause(error)}.\n"
+            f"Check {self._named_by}, and network.ca_bundle."
+        )
 
     @property
     def _password(self) -> tuple[str, str] | None:
@@ -126,7 +185,8 @@ class Repository:
 
     def _token(self, challenge: dict[str, Any]) -> str:
         realm = challenge.get("realm", "")
-        asked = {"service": challenge.get("service"), "scope": f"repository:{self._path}:pull,push"}
+        scope = f"repository:{self._path}:{'pull,push' if self._push else 'pull'}"
+        asked = {"service": challenge.get("service"), "scope": scope}
         options: dict[str, Any] = {"timeout": _SECONDS, "verify": self._verify}
         if refresh := self._login.get("identitytoken"):
             form = {"grant_type": "refresh_token", "refresh_token": refresh}
@@ -142,8 +202,7 @@ class Repository:
             return dict(answer.json())
         except (ValueError, TypeError):
             raise Failure(
-                f"{self.host} does not answer like a registry.\n"
-                "Check repository under [images] in the settings."
+                f"{self.host} does not answer like a registry.\nCheck {self._named_by}."
             ) from None
 
     def _require_ok(self, answer: requests.Response) -> None:

@@ -8,13 +8,15 @@ from ucxx_build.base.console import say
 from ucxx_build.base.errors import Failure
 from ucxx_build.cache.folder import TAG, ours
 from ucxx_build.cache.results import ResultCache
+from ucxx_build.cache.shared.folder import FolderStore
 from ucxx_build.engine import janitor
 from ucxx_build.engine.connection import Engine, connect, default_engine
 from ucxx_build.run.runners.container import LANE_LABEL, engine_errors, lane_id
-from ucxx_build.settings.declared import RunnerSettings
+from ucxx_build.settings.declared import MachineSettings, RunnerSettings, Settings
+from ucxx_build.settings.shared_cache import REGISTRY
 
 
-def clean(settings: RunnerSettings, *, everything: bool, dry: bool) -> None:
+def clean(settings: Settings, *, everything: bool, dry: bool) -> None:
     root, cache = settings.work_root, settings.cache_dir
     engines = _engines(settings)
     with contextlib.ExitStack() as held:
@@ -41,6 +43,23 @@ def clean(settings: RunnerSettings, *, everything: bool, dry: bool) -> None:
     say(f"{verb} {freed / (1 << 20):.0f} MiB from {cache}, and {containers} leftover containers.")
     if everything and not alone:
         say("A run is using the cache, so its folders, the results and the toolchains stay.")
+    if settings.shared_cache:
+        _prune_shared(settings.shared_cache, settings, dry)
+
+
+def _prune_shared(place: str, settings: MachineSettings, dry: bool) -> None:
+    """Never wholly, even for --all: other machines depend on it."""
+    if place.startswith(REGISTRY):
+        say(f"{place} is left alone: a registry is pruned by its own retention rules.")
+    elif not settings.shared_cache_write:
+        say(f"{place} is left alone: give --shared-cache-write to prune it.")
+    else:
+        limits = settings.cache
+        freed, kept = FolderStore(Path(place)).prune(
+            max_size=limits.shared_size, max_age_hours=limits.max_age_hours, dry=dry
+        )
+        verb = "Would remove" if dry else "Removed"
+        say(f"{verb} {freed / (1 << 20):.0f} MiB from {place}; {kept / (1 << 20):.0f} MiB stay.")
 
 
 def _remove(path: Path, dry: bool) -> int:

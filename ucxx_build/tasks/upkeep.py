@@ -8,7 +8,11 @@ from ucxx_build.settings.options import json_schema
 from ucxx_build.tasks.declare import ALL_FLAGS, Call, Flag, command
 
 
-@command("clean", all=Flag("Also remove results, downloads and toolchains.", switch=True))
+@command(
+    "clean",
+    ("shared_cache", "shared_cache_write"),
+    all=Flag("Also remove results, downloads and toolchains.", switch=True),
+)
 def clean(call: Call) -> None:
     """Prune the cache, and remove kept work folders and leftover containers."""
     from ucxx_build.tasks.clean import clean

@@ -1,0 +1,209 @@
+"""A run's use of the shared cache. All that can go wrong ends here, as a warning and a miss."""
+
+import functools
+import hashlib
+import io
+import json
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import CancelledError
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, TypeVar
+
+from ucxx_build.base import console, files
+from ucxx_build.base.errors import Failure
+from ucxx_build.cache.shared import archive
+from ucxx_build.cache.shared.folder import FolderStore
+from ucxx_build.cache.shared.patience import Moved, patiently
+from ucxx_build.cache.shared.secrets import known_secrets, secret_in
+from ucxx_build.cache.shared.store import FORMAT, Damaged, Store, Upload
+from ucxx_build.settings.declared import JobSettings
+from ucxx_build.settings.shared_cache import REGISTRY
+
+T = TypeVar("T")
+
+READ_SECONDS = 5
+WRITE_SECONDS = 15  # A server may store and check the whole archive before it answers.
+
+
+@dataclass(frozen=True)
+class Record:
+    """What an entry says of itself. It can be read without the archive."""
+
+    created: int
+    about: dict[str, Any]
+    size: int
+    sha256: str
+
+
+class SharedCache:
+    def __init__(
+        self, place: str, settings: JobSettings, variables: Iterable[Mapping[str, str]]
+    ) -> None:
+        self.place = place
+        self.settings = settings
+        self.reads = not settings.release
+        self.writes = settings.shared_cache_write
+        self.damaged: set[str] = set()
+        self._secrets = known_secrets(settings, variables)
+        self._lock = threading.Lock()
+        if settings.release:
+            console.say("A release build does not read the shared cache.", 2)
+
+    def record(self, name: str) -> Record | None:
+        """None if there is no entry that can be used."""
+        return self._read(name, lambda store, _: _transfer(store, name))
+
+    def fetch(self, name: str, into: Path, cancel: threading.Event | None = None) -> Record | None:
+        """Unpack an entry, verified, into a new folder. The caller removes that in any case."""
+        try:
+            with tempfile.TemporaryFile(dir=self.settings.cache_dir) as file:
+                download = functools.partial(_transfer, name=name, into=file)
+                record = self._read(name, lambda store, moved: download(store, moved=moved), cancel)
+                if record:
+                    file.seek(0)
+                    archive.unpack(file, into)
+                return record
+        except Damaged as error:
+            self.reject(name, str(error))
+        except OSError as error:
+            console.warn(f"nothing was taken from the shared cache: {_cause(error)}")
+        return None
+
+    def save(
+        self,
+        name: str,
+        title: str,
+        members: Mapping[str, Path],
+        about: dict[str, Any],
+        created: int,
+        *,
+        hashes: Mapping[str, str] | None = None,
+        cancel: threading.Event | None = None,
+    ) -> bool:
+        """Upload files as one entry, unless they hold a secret. A warning calls them `title`."""
+        if not self.writes:
+            return False
+        scratch = self.settings.cache_dir
+        try:
+            with tempfile.TemporaryFile(dir=scratch) as file:
+                archive.pack(members, file, hashes or {})
+                size = file.tell()
+                for content in (io.BytesIO(json.dumps(about).encode()), file):
+                    content.seek(0)
+                    if secret := secret_in(content, self._secrets, scratch):
+                        console.warn(
+                            f"{title} holds {secret}, so it stays out of the shared cache."
+                        )
+                        return False
+                file.seek(0)
+                sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+                record = _encode(name, Record(created, about, size, sha256))
+                return self._write(
+                    name, record, functools.partial(Upload, file, size, sha256), cancel
+                )
+        except (OSError, files.Changed) as error:
+            console.warn(f"{title} was not put into the shared cache: {_cause(error)}")
+            return False
+
+    def reject(self, name: str, cause: str) -> None:
+        """Pass over an entry for the rest of the run, or until it is written again."""
+        self.damaged.add(name)
+        console.warn(f"{name:.22} in the shared cache is damaged, and is passed over: {cause}.")
+
+    @functools.cached_property
+    def _store(self) -> Store:
+        if self.place.startswith(REGISTRY):
+            from ucxx_build.cache.shared.registry import RegistryStore
+
+            return RegistryStore(self.place.removeprefix(REGISTRY), self.settings)
+        return FolderStore(Path(self.place), may_create=self.settings.shared_cache_write)
+
+    def _read(
+        self, name: str, work: Callable[[Store, Moved], T], cancel: threading.Event | None = None
+    ) -> T | None:
+        if not self.reads or name in self.damaged:
+            return None
+        try:
+            return patiently(functools.partial(work, self._store), READ_SECONDS, cancel)
+        except Damaged as error:
+            self.reject(name, str(error))
+        except (OSError, Failure) as error:
+            with self._lock:
+                if self.reads:
+                    console.warn(f"going on without the shared cache {self.place}: {_cause(error)}")
+                self.reads = self.writes = False
+        except CancelledError:
+            pass
+        return None
+
+    def _write(
+        self,
+        name: str,
+        record: bytes,
+        upload: Callable[[Moved], Upload],
+        cancel: threading.Event | None,
+    ) -> bool:
+        try:
+            store = self._store
+            patiently(lambda moved: store.write(name, record, upload(moved)), WRITE_SECONDS, cancel)
+        except (OSError, Failure) as error:
+            with self._lock:
+                if self.writes:
+                    console.warn(f"not writing to the shared cache {self.place}: {_cause(error)}")
+                self.writes = False
+            return False
+        except CancelledError:
+            return False
+        self.damaged.discard(name)
+        return True
+
+
+def _transfer(
+    store: Store, name: str, into: IO[bytes] | None = None, moved: Moved = lambda _: None
+) -> Record | None:
+    with store.open(name) as entry:
+        if entry is None:
+            return None
+        record = _decode(name, entry.record)
+        if into is not None:
+            digest = hashlib.sha256()
+            for chunk in entry.archive():
+                moved(len(chunk))
+                digest.update(chunk)
+                into.write(chunk)
+                if into.tell() > record.size:
+                    break
+            if digest.hexdigest() != record.sha256:
+                raise Damaged("its archive has the wrong checksum")
+        return record
+
+
+def _encode(name: str, record: Record) -> bytes:
+    entry = {"format": FORMAT, "name": name, **vars(record)}
+    return json.dumps({"entry": entry, "check": files.digest_value(entry)}).encode()
+
+
+def _decode(name: str, content: bytes) -> Record:
+    try:
+        saved = json.loads(content)
+        entry = saved["entry"]
+        intact = saved["check"] == files.digest_value(entry)
+        label = entry["format"], entry["name"]
+        # A writer's clock that runs ahead must not keep an entry young on this machine.
+        created = min(int(entry["created"]), int(time.time()))
+        record = Record(created, dict(entry["about"]), int(entry["size"]), str(entry["sha256"]))
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
+        raise Damaged("its record cannot be read") from None
+    if not intact:
+        raise Damaged("its record has the wrong checksum")
+    if label != (FORMAT, name):
+        raise Damaged("its record is that of another entry")
+    return record
+
+
+def _cause(error: Exception) -> str:
+    return f"{error.strerror or error}." if isinstance(error, OSError) else str(error)

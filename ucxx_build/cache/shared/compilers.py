@@ -1,0 +1,121 @@
+"""Sharing a lane's compiler caches, which make a miss cheap on a machine that starts cold.
+
+Only caches that are looked up by a digest of their inputs are shared. Downloads are not: CPM's and
+pip's go by address and can hold credentials, and conda's are gigabytes that a mirror also serves.
+"""
+
+import contextlib
+import os
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ucxx_build.base import console, files
+from ucxx_build.plan.model import Job
+from ucxx_build.settings.declared import JobSettings
+from ucxx_build.spec.environment import Environment, JobPaths
+
+if TYPE_CHECKING:
+    from ucxx_build.cache.shared.client import SharedCache
+
+FOLDERS = ("sccache", "cython")
+# sccache's notes on headers hold only for the list of file names that shims/lib/sccache.sh records.
+NOTES, NAMES = "sccache/preprocessor/", "sccache.names"
+# In a lane: an empty file for each entry that it has taken, and for each that it has only given.
+TAKEN, GIVEN = "taken-from-shared", "given-to-shared"
+
+
+class CompilerCaches:
+    def __init__(self, shared: "SharedCache | None", settings: JobSettings) -> None:
+        self.shared = shared if settings.sccache == "local" else None
+        self.settings = settings
+
+    @contextlib.contextmanager
+    def around_job(
+        self,
+        job: Job,
+        lane: Path,
+        lane_name: str,
+        paths: JobPaths,
+        tools: Environment,
+        cancel: threading.Event,
+    ) -> Iterator[None]:
+        """Fill a lane before a build job, and save it afterwards.
+
+        sccache hits only at equal paths, so lanes at other paths have entries of their own.
+        """
+        if self.settings.release and (lane / TAKEN).exists():
+            for name in (*FOLDERS, NAMES):
+                files.remove_tree(lane / "cache" / name)
+            files.remove_tree(lane / TAKEN)
+        if not self.shared or job.phase.is_test:
+            yield
+            return
+        name = f"compilers-{files.digest_value([lane_name, str(paths.root), dict(tools.identity)])}"
+        with _as_warning("the compiler cache was not taken from the shared cache"):
+            if not any((lane / mark / name).exists() for mark in (TAKEN, GIVEN)):
+                self._take(self.shared, name, lane, cancel)
+        yield
+        with _as_warning("the compiler cache was not put into the shared cache"):
+            if self.shared.writes and not cancel.is_set():
+                self._give(self.shared, name, lane, cancel)
+
+    def _take(self, shared: "SharedCache", name: str, lane: Path, cancel: threading.Event) -> None:
+        files.sweep_partials(lane)
+        cache, partial = (lane / "cache").resolve(), files.partial_name(lane)
+        try:
+            if not shared.fetch(name, partial, cancel):
+                return
+            (lane / TAKEN).mkdir(exist_ok=True)
+            found = _cache_files(partial)
+            if (cache / NAMES).exists() or (cache / NOTES).exists():
+                found = {n: p for n, p in found.items() if not n.startswith((NOTES, NAMES))}
+            for relative, path in found.items():
+                target = cache / relative
+                # A job may have left links in its lane.
+                if target.resolve() == target and not target.exists():
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    path.rename(target)
+            (lane / TAKEN / name).touch()
+        finally:
+            files.remove_tree(partial)
+
+    def _give(self, shared: "SharedCache", name: str, lane: Path, cancel: threading.Event) -> None:
+        """Both tools touch what they use, so leaving out old files keeps the entry small."""
+        now, age = int(time.time()), self.settings.cache.max_age_hours * 3600
+        found = _cache_files(lane / "cache")
+        found = {n: p for n, p in found.items() if n == NAMES or now - p.stat().st_mtime < age}
+        if not found.keys() - {NAMES}:
+            return
+        # Notes change under their names. Compiled files are named by what they were made from.
+        listing = {
+            n: n.startswith((NOTES, NAMES)) and files.digest_file(p) for n, p in found.items()
+        }
+        about = {"files": files.digest_value(listing)}
+        there = shared.record(name)
+        if there and there.about == about and now - there.created < age / 2:
+            return
+        if shared.save(
+            name, f"the compiler cache of {lane.name}", found, about, now, cancel=cancel
+        ):
+            files.write_atomic(lane / GIVEN / name, "")
+
+
+def _cache_files(cache: Path) -> dict[str, Path]:
+    """Plain files only, and none through a link, which could lead out of the lane."""
+    paths = [cache / NAMES]
+    for top in FOLDERS:
+        if not cache.is_symlink() and not (cache / top).is_symlink():
+            paths += (Path(at, name) for at, _, names in os.walk(cache / top) for name in names)
+    plain = (path for path in paths if path.is_file() and not path.is_symlink())
+    return {str(path.relative_to(cache)): path for path in sorted(plain)}
+
+
+@contextlib.contextmanager
+def _as_warning(text: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        console.warn(f"{text}: {error.strerror or error}.")

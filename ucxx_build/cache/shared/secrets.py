@@ -1,0 +1,114 @@
+"""Looking for known secrets in what is about to be uploaded, and inside its archives."""
+
+import bz2
+import contextlib
+import gzip
+import lzma
+import os
+import re
+import sys
+import tarfile
+import tempfile
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import IO, Any
+from urllib.parse import unquote
+
+from ucxx_build.base.masking import SECRET_NAME, SHORTEST_SECRET, to_bytes
+from ucxx_build.settings.declared import JobSettings
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+Secrets = Mapping[bytes, str]  # Each value, and what a warning calls it.
+
+DEEPEST = 8
+_CHUNK = 1 << 20
+_SWITCHES = ("enabled", "disabled")
+
+
+def known_secrets(settings: JobSettings, more: Iterable[Mapping[str, str]]) -> Secrets:
+    """The values of variables with a secret's name, and the credentials in addresses."""
+    network = settings.network
+    addresses = (*network.conda_channels, *network.pip_indexes, *network.pip_find_links)
+    found = dict.fromkeys(
+        _credentials(" ".join((*addresses, network.conda_mirror or ""))),
+        "the credentials of an address under [network]",
+    )
+    for variables in (os.environ, settings.env, settings.flagged_env, settings.cmake, *more):
+        for name, value in variables.items():
+            lines = map(str.strip, value.splitlines()) if SECRET_NAME.search(name) else ()
+            found |= {line: f"the value of {name}" for line in lines if line not in _SWITCHES}
+            found |= dict.fromkeys(_credentials(value), f"the credentials in {name}")
+    return {to_bytes(text): title for text, title in found.items() if len(text) >= SHORTEST_SECRET}
+
+
+def _credentials(text: str) -> Iterator[str]:
+    for user, password in re.findall(r"://([^\s/:@]*)(?::([^\s/]*))?@", text):
+        # A short one could be any word, so it counts only where it stands in an address.
+        secret = password or user
+        if len(secret) > len("disabled"):
+            yield from (secret, unquote(secret))
+        elif password:
+            yield f"{user}:{password}@"
+    for token in re.findall(r"://[^\s/]+/t/([^\s/]+)", text):
+        yield token if len(token) > len("disabled") else f"/t/{token}/"
+
+
+def secret_in(content: IO[bytes], secrets: Secrets, scratch: Path, depth: int = 0) -> str | None:
+    """What to call the first secret found. Raises OSError if `scratch` cannot take a copy."""
+    if not secrets:
+        return None
+    overlap = max(map(len, secrets))
+    head = chunk = _read(content)
+    packed = depth < DEEPEST and _kind(head)
+    with tempfile.SpooledTemporaryFile(16 * _CHUNK, dir=str(scratch)) as copy:
+        window = b""
+        while chunk:
+            window = window[-overlap:] + chunk
+            if title := next((title for text, title in secrets.items() if text in window), None):
+                return title
+            if packed:
+                copy.write(chunk)
+            chunk = _read(content)
+        copy.seek(0)
+        for member in _members(packed, copy) if packed else ():
+            if title := secret_in(member, secrets, scratch, depth + 1):
+                return title
+    return None
+
+
+def _read(content: IO[bytes]) -> bytes:
+    """Data that only starts like an archive ends where its library says so, in its own way."""
+    with contextlib.suppress(Exception):
+        return content.read(_CHUNK)
+    return b""
+
+
+def _kind(head: bytes) -> str | None:
+    starts = {
+        "zip": b"PK\3\4",
+        "gzip": b"\x1f\x8b",
+        "bzip2": b"BZh",
+        "xz": b"\xfd7zXZ",
+        "zstd": b"\x28\xb5\x2f\xfd",
+    }
+    if head[257:262] == b"ustar":
+        return "tar"
+    return next((kind for kind, start in starts.items() if head.startswith(start)), None)
+
+
+def _members(kind: str, file: IO[bytes]) -> Iterator[Any]:
+    with contextlib.suppress(zipfile.BadZipFile, tarfile.TarError, RuntimeError):
+        if kind == "zip":
+            with zipfile.ZipFile(file) as zipped:
+                yield from map(zipped.open, zipped.infolist())
+        elif kind == "tar":
+            with tarfile.open(fileobj=file, mode="r:") as tar:
+                yield from (tar.extractfile(member) for member in tar if member.isreg())
+        else:
+            modules: dict[str, Any] = {"gzip": gzip, "bzip2": bz2, "xz": lzma, "zstd": zstd}
+            yield modules[kind].open(file)
