@@ -1,6 +1,7 @@
 """A job's private folder, filled from its JobSpec."""
 
 import contextlib
+import json
 import shutil
 import threading
 from pathlib import Path
@@ -8,13 +9,15 @@ from pathlib import Path
 from ucxx_build.base import files
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.run.kinds import OUTPUTS
-from ucxx_build.run.runners.interface import Launch, Slot
+from ucxx_build.run.runners.interface import Cancelled, Launch, Slot
 from ucxx_build.settings.declared import RunnerSettings
 from ucxx_build.settings.network import ca_bundle
 from ucxx_build.source.checkout import Checkout
 from ucxx_build.source.git_data import write_git_data
 from ucxx_build.spec.environment import JobPaths
 from ucxx_build.spec.job import JobSpec
+
+GIVEN = "state/given.json"
 
 
 class Workspaces:
@@ -43,13 +46,19 @@ class Workspaces:
         checkout = files.digest_value(self.plan.checkout.origin)[:12]
         return self.settings.work_root / "kept" / f"{self.runner}-{job.file_name}-{checkout}"
 
-    def fill(self, job: Job, spec: JobSpec, lane: Path) -> None:
+    def fill(
+        self, job: Job, spec: JobSpec, lane: Path, cancel: threading.Event | None = None
+    ) -> None:
         folder = lane / "job"
         files.remove_tree(folder)
         for name in ("tmp", "out", "inputs", "state/junit", "../cache"):
             (folder / name).mkdir(parents=True, exist_ok=True)
         for name, file in spec.files.files.items():
+            if cancel and cancel.is_set():
+                raise Cancelled
             file.write(folder / name)
+        # For a shell in the kept folder, which must know what the editor has changed since.
+        (folder / GIVEN).write_text(json.dumps(spec.files.digests))
         shutil.copytree(
             self._git_data(self.plan.checkout_of(job.phase)) / ".git", folder / "src/.git"
         )
