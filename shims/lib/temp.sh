@@ -9,7 +9,7 @@ shorten_temp_folder() {
   local folder=$UCXX_BUILD_JOB/tmp link
   ucxx_build_temp=$folder
   ((${#folder} > 24)) || return 0
-  link=$(printf '%s' "$UID $folder" | sha256sum)
+  link=$(printf '%s' "$folder" | sha256sum)
   link=/tmp/ucxx-${link::12}
   if ! claim_link "$folder" "$link"; then
     link=/tmp/ucxx-$RANDOM$RANDOM$RANDOM

@@ -10,8 +10,11 @@ from ucxx_build.cache.results import Hit, Miss, ResultCache
 from ucxx_build.cache.why import History
 from ucxx_build.plan.model import Inputs, Job, Plan, Product
 from ucxx_build.settings.declared import JobSettings
+from ucxx_build.settings.phases import UCX
 from ucxx_build.spec.environment import Environment
 from ucxx_build.spec.job import Describer, JobSpec
+
+UCX_NOT_HERE = "decided once the UCX in the shared cache is here"
 
 
 @dataclass(frozen=True)
@@ -25,11 +28,12 @@ class Decision:
 class CacheLookup:
     """The one place where `plan` and `build` decide whether a job runs."""
 
-    def __init__(self, plan: Plan, settings: JobSettings) -> None:
+    def __init__(self, plan: Plan, settings: JobSettings, *, download: bool = True) -> None:
         self.plan = plan
         self.force = settings.force
         self.describer = Describer(plan, settings)
-        self.cache = ResultCache(settings)
+        self.cache = ResultCache(settings, (job.env for job in plan.jobs))
+        self.download = download
         self.history = History(plan, settings)
         self.interfaces = Interfaces(settings.cache_dir, exact=settings.release)
 
@@ -39,9 +43,12 @@ class CacheLookup:
         spec = self.describer.describe(job, inputs)
         key = key_of(job.phase, spec, environment, self.interfaces.digests(job.phase, spec))
         usable = not (job.phase.is_test or self.force or pending)
-        found = self.cache.find(key.digest) if usable else Miss()
+        found = self.cache.find(key.digest, download=self.download) if usable else Miss()
         if isinstance(found, Hit):
-            found = self._checked(job, spec, found)
+            is_local, found = not found.shared, self._checked(job, spec, found)
+            if is_local and isinstance(found, Miss):  # Another machine may have built it again.
+                other = self.cache.find(key.digest, download=self.download, local=False)
+                found = self._checked(job, spec, other) if isinstance(other, Hit) else found
         if isinstance(found, Hit):
             return Decision(spec, key, found, self.history.reason_to_reuse(found.manifest))
         return Decision(spec, key, None, self.history.reason(job, key, found.reason, pending))
@@ -58,13 +65,23 @@ class CacheLookup:
     def forecast(self, environment: Callable[[Job], Environment]) -> dict[str, Decision]:
         decisions: dict[str, Decision] = {}
         made: dict[str, Product] = {}
+        elsewhere: set[str] = set()  # A UCX that was not downloaded, and what waits only for it.
         for job in self.plan.jobs:
             pending = tuple(need.partition(":")[0] for need in job.needs if need not in made)
             decision = self.decide(job, environment(job), inputs_of(job, made), pending)
+            if pending and elsewhere.issuperset(set(job.needs) - made.keys()):
+                elsewhere.add(job.id)
+                if not job.phase.is_test:
+                    decision = dataclasses.replace(decision, reason=UCX_NOT_HERE)
             decisions[job.id] = decision
-            if decision.hit:
+            if decision.hit and job.phase.name == UCX and not self._is_here(decision.hit):
+                elsewhere.add(job.id)
+            elif decision.hit:
                 made[job.id] = Product(job.phase.name, decision.hit.files, decision.hit.manifest)
         return decisions
+
+    def _is_here(self, hit: Hit) -> bool:
+        return self.download or not hit.shared
 
 
 def inputs_of(job: Job, made: Mapping[str, Product | None]) -> Inputs:

@@ -209,11 +209,15 @@ class Execution:
                 log.note(
                     f"running {job.phase.runs} on {self.slot.host.name}, cores: {self.slot.cores}"
                 )
-                started = time.monotonic()
-                outcome = run.runner.execute(launch, self.slot.host, log.write, self.cancel)
+                with run.lookup.cache.compilers.around_job(
+                    job, lane, run.workspaces.lane_name(job), paths, self.environment, self.cancel
+                ):
+                    started = time.monotonic()
+                    outcome = run.runner.execute(launch, self.slot.host, log.write, self.cancel)
+                    self._update(script_seconds=time.monotonic() - started)
                 log.flush()
                 state = collect.read_state(lane / "job/state")
-                self._update(script_seconds=time.monotonic() - started, **dataclasses.asdict(state))
+                self._update(**dataclasses.asdict(state))
                 if outcome.code or outcome.timed_out:
                     self._explain(outcome, log)
                 else:

@@ -36,11 +36,13 @@ class Workspaces:
         Compiler caches hit only at an unchanged path. A job shares its lane, and so its downloads,
         with the job that it follows; where that lane is busy it takes another.
         """
+        return files.first_free(self.settings.work_root / "lanes" / self.lane_name(job))
+
+    def lane_name(self, job: Job) -> str:
         phase = job.phase
         while phase.needs and not phase.is_test:
             phase = self.plan.phases[phase.needs[0]]
-        name = "-".join([self.runner, phase.name, *job.slice.varied(phase)])
-        return files.first_free(self.settings.work_root / "lanes" / name)
+        return "-".join([self.runner, phase.name, *job.slice.varied(phase)])
 
     def kept(self, job: Job) -> Path:
         checkout = files.digest_value(self.plan.checkout.origin)[:12]

@@ -12,6 +12,7 @@ from ucxx_build.settings.folders import work_root
 from ucxx_build.settings.options import Named, Repeated, Use, option
 from ucxx_build.settings.phases import PhaseSettings
 from ucxx_build.settings.pipeline import PipelineSettings
+from ucxx_build.settings.shared_cache import SHARED_PLACE
 from ucxx_build.settings.tables import (
     CacheSettings,
     ImageSettings,
@@ -66,7 +67,7 @@ class MachineSettings:
     )
     cache: CacheSettings = option(CacheSettings, "Sizes and ages.", use=Use.PIPELINE | Use.DEMO)
     shared_cache: str | None = option(
-        PLACE,
+        SHARED_PLACE,
         "A folder, or oci://REGISTRY/REPOSITORY, that machines share results through.",
         flag=True,
         use=Use.PIPELINE,

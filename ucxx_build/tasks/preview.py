@@ -22,7 +22,9 @@ def preview(plan: Plan, settings: Settings) -> None:
         except UsageError as error:
             problems.append(str(error))
     refuse(problems)
-    decisions = CacheLookup(plan, settings).forecast(lambda job: environments[job.id])
+    decisions = CacheLookup(plan, settings, download=False).forecast(
+        lambda job: environments[job.id]
+    )
     outcome.announce(plan, runner.name, why)
     if settings.json:
         console.emit_json(documents.plan_document(plan, runner.name, decisions))
