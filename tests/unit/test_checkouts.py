@@ -1,6 +1,8 @@
 """Checkouts as people have them give the packages of a clean clone, or a message."""
 
 import os
+import random
+import re
 import subprocess
 
 import pytest
@@ -125,3 +127,60 @@ def test_a_sparse_checkout_is_named(project):
 def test_windows_line_ends_are_named(project):
     project.replace("ci/build_cpp.sh", "\n", "\r\n")
     assert "Windows line ends" in project.refused("build")
+
+
+def test_a_fork_with_old_tags_is_told_so(project):
+    project.write("VERSION", "0.56.00\n")
+    (note,) = project.plan()["notes"]
+    assert "the newest tag here is v0.50.00a" in note and "git fetch --tags" in note
+    assert project.plan("--package-version", "0.56.0")["notes"] == []
+
+
+@pytest.mark.parametrize("kind", ["blob:none", "tree:0"])
+def test_a_partial_clone_builds_any_commit(project, kind):
+    first = git(project.source, "rev-parse", "HEAD")
+    project.write("cpp/src/worker.cpp", "later")
+    project.commit()
+    git(project.source, "config", "uploadpack.allowFilter", "true")
+    git(project.folder, "clone", "-q", f"--filter={kind}", f"file://{project.source}", "partial")
+    project.run("conda_cpp", "--source", "partial")
+    project.run("conda_cpp", "--source", "partial", "--ref", first)
+    assert project.manifest("conda_cpp")["source"]["commit"] == first
+
+
+def test_replace_refs_change_nothing(project):
+    project.commit()
+    project.commit()
+    git(project.source, "replace", "--graft", "HEAD")
+    project.script("conda_cpp", "test $(git rev-list --count HEAD) = 3")
+    project.run("conda_cpp")
+    assert project.manifest("conda_cpp")["version"] == "0.50.00a2"
+
+
+def test_a_name_that_is_a_branch_and_a_tag(project):
+    project.commit()
+    git(project.source, "checkout", "-qb", "v0.50.00a")
+    assert project.plan()["version"] == "0.50.00a1"
+    assert "is a branch and a tag" in project.run("plan", "--ref", "v0.50.00a").err
+    assert project.plan("--ref", "refs/tags/v0.50.00a")["version"] == "0.50.00a0"
+
+
+def test_a_helper_with_windows_line_ends_is_named(project):
+    project.write("ci/helper.sh", "true\r\n")
+    assert "ci/helper.sh has Windows line ends" in project.plan()["notes"][0]
+    project.script("conda_cpp", "source ci/helper.sh")
+    assert "ci/helper.sh has Windows line ends" in project.refused("build")
+
+
+def test_a_large_file_is_not_held_in_memory(project):
+    with (project.source / "large.bin").open("wb") as file:
+        file.write(random.Random(0).randbytes(64 << 20))
+    git(project.source, "-c", "core.compression=0", "-c", "core.bigFileThreshold=1m", "add", "-A")
+    project.commit()
+    project.script(
+        "wheel_libucxx", f"rm large.bin; grep VmHWM /proc/$(<{project.folder}/pid)/status"
+    )
+    process = project.start(*project.command("wheel_libucxx"))
+    (project.folder / "pid").write_text(str(process.pid))
+    peak = re.search(rb"VmHWM:\s*(\d+) kB", process.communicate()[0])
+    assert process.returncode == 0 and int(peak[1]) << 10 < 64 << 20

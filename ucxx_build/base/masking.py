@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
+from urllib.parse import unquote
 
 SECRET_NAME = re.compile(
     r"TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIALS?$|(^|_)(KEY|APIKEY|PAT|PASS|AUTH)($|_ID$)", re.I
@@ -17,11 +18,28 @@ _CERTAINLY_SECRET = re.compile(
 SHORTEST_SECRET = 6
 MASK = b"***"
 
-_URL_PASSWORD = re.compile(rb"(://[^\s/:@]{0,256}:)[^\s/@]{1,1024}(?=@)")
+# Where pip, conda and git take a credential in an address. The user of ssh://git@HOST is none.
+_IN_ADDRESS = re.compile(
+    rb"(?<!ssh)://(?P<user>[^\s/:@]{0,1024})(?::(?P<password>[^\s/]{0,1024}))?@"
+    rb"|ssh://[^\s/:@]{0,256}:(?P<ssh>[^\s/]{1,1024})@"
+    rb"|://[^\s/]{1,256}(?:/[\w.-]{1,64}){0,3}?/t/(?P<token>[\w-]{8,1024})(?![\w.-])"
+    rb"|[?&](?:\w{1,20}[_-])?(?i:token|password|signature|sig|api_?key)=(?P<query>[^\s&\"'\\]{1,1024})"
+)
+# A user's name is short. A token in its place is long, or comes without a real password.
+_LONGEST_NAME = 15
+_NO_PASSWORD = (None, b"", b"x-oauth-basic")
+# What no secret is, whatever its variable is called: CACHE_KEY=x86_64.
+_HARMLESS = re.compile(r"x86_64|aarch64|v?\d+(\.\d+){1,2}")
+# The keys of our JSON that hold only what we made up, or paths that a reader will open.
+_NEVER_MASKED = (
+    *("id", "phase", "slice", "arch", "cuda", "py", "version", "commit", "rapids", "digest"),
+    *("needs", "log", "files", "supplied", "file", "first_bad"),
+)
 _AGENT_COMMAND = re.compile(rb"##(?=(?:vso)?\[)", re.I)
 _GITHUB_COMMAND = re.compile(rb"(?m)^([^!-~\n]{0,4096}):(?=:)")
 
 _secrets: list[bytes] = []
+_in_addresses: set[bytes] = set()
 
 
 def to_bytes(text: str) -> bytes:
@@ -40,13 +58,45 @@ def is_secret(name: str, value: str) -> bool:
 
 def without_credentials(text: str) -> str:
     """Text whose addresses hold no user, password or channel token."""
-    return re.sub(r"(?<=://)[^\s/@]*@", "", re.sub(r"(://[^\s/]+)/t/[^\s/]+", r"\1", text))
+    text = re.sub(r"(?<!ssh)://[^\s/]*@", "://", text)
+    return to_text(_IN_ADDRESS.sub(_masked, to_bytes(text))).replace("/t/***", "")
 
 
 def learn_secrets(variables: Mapping[str, str]) -> None:
     """Mask from now on the values of these variables whose names mark them as secret."""
     values = (value for name, value in variables.items() if SECRET_NAME.search(name))
-    _remember(line.strip() for value in values for line in value.splitlines())
+    lines = (line.strip() for value in values for line in value.splitlines())
+    _remember(line for line in lines if not _HARMLESS.fullmatch(line) and not os.path.isdir(line))
+    for value in variables.values():
+        learn_address(value)
+
+
+def learn_address(text: str) -> None:
+    """Mask the credentials in an address also where a tool prints them alone, or decoded."""
+    for match in _IN_ADDRESS.finditer(to_bytes(text)) if "://" in text else ():
+        found = [to_text(match[name]) for name in _credentials(match)]
+        _remember([*found, *map(unquote, found)])
+        _in_addresses.update(to_bytes(one) for one in found if len(one) >= SHORTEST_SECRET)
+
+
+def address_secrets() -> frozenset[bytes]:
+    """Those that tools may write down, as part of an address."""
+    return frozenset(_in_addresses)
+
+
+def _credentials(match: re.Match[bytes]) -> list[str]:
+    """The groups of the match that are secret."""
+    named = len(match["user"] or b"") <= _LONGEST_NAME and match["password"] not in _NO_PASSWORD
+    harmless = "user" if named else "password" if match["password"] in _NO_PASSWORD else ""
+    return [name for name, value in match.groupdict().items() if value and name != harmless]
+
+
+def _masked(match: re.Match[bytes]) -> bytes:
+    text = match[0]
+    for name in reversed(_credentials(match)):
+        start, end = (place - match.start() for place in match.span(name))
+        text = text[:start] + MASK + text[end:]
+    return text
 
 
 def _remember(values: Iterable[str]) -> None:
@@ -55,13 +105,13 @@ def _remember(values: Iterable[str]) -> None:
 
 
 def longest_secret() -> int:
-    return max(1536, len(_secrets[0]) if _secrets else 0)
+    return max(2560, len(_secrets[0]) if _secrets else 0)
 
 
 def mask_bytes(output: bytes) -> bytes:
     for secret in _secrets:
         output = output.replace(secret, MASK)
-    return _URL_PASSWORD.sub(rb"\1" + MASK, output) if b"@" in output else output
+    return _IN_ADDRESS.sub(_masked, output) if b"://" in output else output
 
 
 def mask(text: str) -> str:
@@ -69,9 +119,11 @@ def mask(text: str) -> str:
 
 
 def mask_all(value: Any) -> Any:
-    """`mask` on every string in a JSON value."""
+    """`mask` on every string in a JSON value, but for ids, versions and paths."""
     if isinstance(value, dict):
-        return {key: mask_all(item) for key, item in value.items()}
+        return {
+            key: item if key in _NEVER_MASKED else mask_all(item) for key, item in value.items()
+        }
     if isinstance(value, list | tuple):
         return [mask_all(item) for item in value]
     return mask(value) if isinstance(value, str) else value

@@ -38,7 +38,8 @@ class Interfaces:
             else:
                 # The manifest serves `plan`, which does not download what a shared cache holds.
                 product = spec.inputs[name]
-                digest = self.of(product.files) or (product.manifest and product.manifest.interface)
+                recorded = product.manifest.interface if product.manifest else None
+                digest = self.of(product.files) or recorded
             if digest:
                 found[name] = digest
         return found

@@ -11,14 +11,16 @@ from pathlib import Path
 from ucxx_build.base.background import in_background
 from ucxx_build.base.errors import UsageError
 from ucxx_build.base.files import digest_file, digest_value
+from ucxx_build.base.masking import without_credentials
 from ucxx_build.settings.declared import SourceSettings
 from ucxx_build.settings.phases import Phase, all_phases
 from ucxx_build.settings.values import is_url
 from ucxx_build.source.clones import clone_at
 from ucxx_build.source.git import GitError, git
 from ucxx_build.source.own_files import own_files
+from ucxx_build.source.scripts import calls_of
 from ucxx_build.source.tree import SourceFile, SourceTree, apply_patch, read_tree
-from ucxx_build.source.version import package_version
+from ucxx_build.source.version import package_version, tags_behind
 
 POINT_AT = "Point --source or UCXX_DIR at a clone of rapidsai/ucxx, or try `ucxx-build demo`."
 
@@ -88,15 +90,12 @@ def _read(root: Path, shown: str, settings: SourceSettings) -> Checkout:
     for patch in settings.patches:
         files = apply_patch(files, patch)
     version, tag = package_version(root, commit, settings)
-    for script in scripts:
-        if script in files and "\r\n" in files[script].text():
-            raise UsageError(
-                f"{root / script} has Windows line ends, which bash cannot run.\n"
-                "Clone again with `git -c core.autocrlf=false clone`."
-            )
+    notes += _windows_scripts(files, scripts, root)
+    if not settings.package_version and "VERSION" in files:
+        notes += tags_behind(version, tag, files["VERSION"].text())
     return Checkout(
         root=root,
-        origin=shown if is_url(shown) else os.path.realpath(shown),
+        origin=without_credentials(shown) if is_url(shown) else os.path.realpath(shown),
         commit=commit,
         edited=edited.result(),
         stamp=stamp,
@@ -121,7 +120,7 @@ def open_ucx(source: str, settings: SourceSettings) -> Checkout:
     files, notes = read_tree(root, own_files(root, settings))
     return Checkout(
         root=root,
-        origin=source if is_url(source) else os.path.realpath(source),
+        origin=without_credentials(source) if is_url(source) else os.path.realpath(source),
         commit=commit,
         edited=_is_edited(root, settings),
         stamp=stamp,
@@ -132,6 +131,18 @@ def open_ucx(source: str, settings: SourceSettings) -> Checkout:
         patches={},
         notes=tuple(f"UCX: {note}" for note in notes),
     )
+
+
+def _windows_scripts(files: SourceTree, builds: list[str], root: Path) -> list[str]:
+    """Refuses one that a build runs, and gives a note for any other."""
+    scripts = (name for name in files if re.fullmatch(r"ci/.*\.sh", name))
+    found = [name for name in scripts if b"\r\n" in files[name].read()]
+    run = {name for build in builds if found for name in calls_of(files, build).scripts}
+    text = "{} has Windows line ends, which bash cannot run."
+    for name in sorted(run.intersection(found)):
+        fix = "Clone again with `git -c core.autocrlf=false clone`."
+        raise UsageError(f"{text.format(root / name)}\n{fix}")
+    return [f"warning: {text.format(name)}" for name in found]
 
 
 def _head(root: Path, shown: str, fix: str) -> tuple[str, str]:

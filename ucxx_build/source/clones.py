@@ -1,9 +1,11 @@
 """Checkouts that the tool makes itself: of a URL or ref, and of the sample."""
 
+import contextlib
 import os
 import shutil
 from pathlib import Path
 
+from ucxx_build.base.console import warn
 from ucxx_build.base.errors import UsageError
 from ucxx_build.base.files import (
     digest_file,
@@ -14,8 +16,9 @@ from ucxx_build.base.files import (
     partial_name,
     remove_tree,
 )
+from ucxx_build.base.masking import without_credentials
 from ucxx_build.base.resources import data
-from ucxx_build.source.git import GitError, git, git_or_none
+from ucxx_build.source.git import GitError, environment, git, git_or_none
 
 STAND_IN = "ucx"  # The folder of the sample that stands in for a UCX checkout.
 SAMPLE_TAG = "v0.1.00a"
@@ -37,31 +40,58 @@ SAMPLE_COMMIT = {
 
 def clone_at(source: str, ref: str | None, cache_dir: Path, *, of_ucx: bool = False) -> Path:
     """An up-to-date clone at `ref`, which no other run moves until the task ends."""
-    folder = holding().enter_context(first_free(cache_dir / "sources" / digest_value(source)[:16]))
+    address = without_credentials(source)
+    folder = holding().enter_context(first_free(cache_dir / "sources" / digest_value(address)[:16]))
     for stale in folder.glob(".git/**/*.lock"):  # Left by a git that was killed.
         stale.unlink()
     git(folder, "init", "-q")
-    fetch = ("fetch", "-q", "--force", "--prune", "--update-shallow", "--", source)
+    git(folder, "config", "remote.origin.url", address)
+    env = environment(_credentials(source, address))
+    fetch = ["fetch", "-q", "--force", "--prune", "--update-shallow"]
+    if _is_partial(source):  # It cannot send what it lacks, so ours is partial too.
+        serve = (
+            "git -c uploadpack.allowFilter=true -c uploadpack.allowAnySHA1InWant=true upload-pack"
+        )
+        git(folder, "config", "remote.origin.uploadpack", f"GIT_NO_LAZY_FETCH=0 {serve}")
+        fetch.append("--filter=tree:0")
+    fetch += ["--", "origin"]
     try:
-        git(folder, *fetch, "refs/heads/*:refs/remotes/origin/*", "refs/tags/*:refs/tags/*")
+        git(
+            folder, *fetch, "refs/heads/*:refs/remotes/origin/*", "refs/tags/*:refs/tags/*", env=env
+        )
     except GitError as error:
         raise UsageError(
             f"{source} cannot be fetched: {error}\nCheck the address and your credentials."
         ) from None
-    wanted = ref or "HEAD"
+    wanted, flag = ref or "HEAD", "--ucx-ref" if of_ucx else "--ref"
     names = [] if wanted.startswith("HEAD") else [f"refs/remotes/origin/{wanted}", wanted]
-    commit = next(filter(None, (_commit(folder, name) for name in names)), None)
-    if not commit and git_or_none(folder, *fetch, wanted) is not None:
-        commit = _commit(folder, "FETCH_HEAD")
-    if not commit:
-        flag = "--ucx-ref" if of_ucx else "--ref"
+    commits = list(dict.fromkeys(filter(None, (_commit(folder, name) for name in names))))
+    if len(commits) > 1:
+        warn(f"{wanted} is a branch and a tag. Taking the branch, not refs/tags/{wanted}.")
+    with contextlib.suppress(GitError):
+        if not commits and not git(folder, *fetch, wanted, env=env):
+            commits = list(filter(None, [_commit(folder, "FETCH_HEAD")]))
+    if not commits:
         raise UsageError(f"{source} has no {wanted}.\nGive {flag} a branch, tag or commit.")
-    git(folder, "-c", "core.autocrlf=false", "checkout", "-qf", "--detach", commit)
+    git(folder, "-c", "core.autocrlf=false", "checkout", "-qf", "--detach", commits[0], env=env)
     git(folder, "clean", "-qffdx")
-    git(folder, "config", "remote.origin.url", source)
     # UCX builds without its submodules, and an empty one gets a note.
-    (git_or_none if of_ucx else git)(folder, "submodule", "update", "-q", "--init", "--recursive")
+    with contextlib.suppress(*([GitError] if of_ucx else [])):
+        git(folder, "submodule", "update", "-q", "--init", "--recursive", env=env)
     return folder
+
+
+def _credentials(source: str, address: str) -> dict[str, str]:
+    """git gets them for one command, for the server's submodules too, and never stores them."""
+    if source == address:
+        return {}
+    server, bare = ("/".join(text.split("/")[:3]) + "/" for text in (source, address))
+    return {f"url.{server}.insteadOf": bare, f"url.{source}.insteadOf": address}
+
+
+def _is_partial(source: str) -> bool:
+    keys = r"^(remote\..*\.promisor|extensions\.partialclone)$"
+    return os.path.isdir(source) and bool(git_or_none(Path(source), "config", "--get-regexp", keys))
 
 
 def _commit(folder: Path, name: str) -> str | None:

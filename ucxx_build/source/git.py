@@ -4,28 +4,39 @@ import os
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
+from typing import IO, Any
 
 from ucxx_build.base.errors import UsageError
 
 # A hook or a parent git command sets these, and they would point at another repository.
 REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
-CONFIG = {"safe.directory": "*", "core.fsmonitor": "false", "log.showSignature": "false"}
+CONFIG = {
+    "safe.directory": "*",
+    "core.fsmonitor": "false",
+    "log.showSignature": "false",
+    # Large files are streamed, and packs are mapped a piece at a time.
+    "core.bigFileThreshold": "16m",
+    "core.packedGitLimit": "128m",
+    "core.packedGitWindowSize": "32m",
+}
 
 
 class GitError(UsageError):
     """git ended with an error; the message is its own."""
 
 
-def environment() -> dict[str, str]:
+def environment(config: Mapping[str, str] | None = None) -> dict[str, str]:
     env = {name: value for name, value in os.environ.items() if name not in REDIRECTS}
+    entries = {**CONFIG, **(config or {})}
     given = env.get("GIT_CONFIG_COUNT", "")
     first = int(given) if given.isdigit() else 0
-    for number, (key, value) in enumerate(CONFIG.items(), first):
+    for number, (key, value) in enumerate(entries.items(), first):
         env[f"GIT_CONFIG_KEY_{number}"], env[f"GIT_CONFIG_VALUE_{number}"] = key, value
     if not os.access(env.get("HOME", "/"), os.X_OK):  # git stops at a config it may not read.
         env["HOME"] = "/nonexistent"
     return env | {
-        "GIT_CONFIG_COUNT": str(first + len(CONFIG)),
+        "GIT_CONFIG_COUNT": str(first + len(entries)),
+        "GIT_NO_REPLACE_OBJECTS": "1",  # Clones do not get them, and must agree on the version.
         "GIT_OPTIONAL_LOCKS": "0",
         "GIT_TERMINAL_PROMPT": "0",
         "LC_ALL": "C",
@@ -33,19 +44,20 @@ def environment() -> dict[str, str]:
 
 
 def git(
-    folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+    folder: Path,
+    *arguments: str,
+    stdin: bytes | IO[bytes] = b"",
+    stdout: IO[bytes] | None = None,
+    env: Mapping[str, str] | None = None,
 ) -> str:
-    return os.fsdecode(git_bytes(folder, *arguments, stdin=stdin, env=env)).removesuffix("\n")
-
-
-def git_bytes(
-    folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
-) -> bytes:
+    """What git prints, unless that goes to `stdout`."""
+    given: dict[str, Any] = {"input" if isinstance(stdin, bytes) else "stdin": stdin}
     try:
         done = subprocess.run(
             ["git", "-C", str(folder), *arguments],
-            input=stdin,
-            capture_output=True,
+            **given,
+            stdout=stdout or subprocess.PIPE,
+            stderr=subprocess.PIPE,
             env=environment() | dict(env or {}),
             start_new_session=True,  # No terminal: ssh cannot prompt, and Ctrl-C comes to us.
         )
@@ -53,7 +65,7 @@ def git_bytes(
         raise UsageError("git is not on PATH.\nInstall git.") from None
     if done.returncode:
         raise GitError(os.fsdecode(done.stderr).strip().removeprefix("fatal: "))
-    return done.stdout
+    return os.fsdecode(done.stdout or b"").removesuffix("\n")
 
 
 def git_or_none(folder: Path, *arguments: str) -> str | None:

@@ -1,9 +1,11 @@
 """A small .git for a job's copy: the head commit, and its history back to the version's tag."""
 
+import os
+import tempfile
 from pathlib import Path
 
 from ucxx_build.source.checkout import Checkout
-from ucxx_build.source.git import git, git_bytes, git_or_none
+from ucxx_build.source.git import git, git_or_none
 
 
 def write_git_data(checkout: Checkout, folder: Path) -> None:
@@ -26,9 +28,19 @@ def write_git_data(checkout: Checkout, folder: Path) -> None:
         f"[core]\nrepositoryFormatVersion = {int(bool(sha256))}\n{sha256}"
     )
     if tag:
-        (dot_git / "packed-refs").write_bytes(f"{tag} refs/tags/{checkout.tag}\n".encode())
+        (dot_git / "packed-refs").write_bytes(os.fsencode(f"{tag} refs/tags/{checkout.tag}\n"))
     objects = "".join(f"{one}\n" for one in {*commits, *content, *filter(None, [tag])})
-    # Through a pipe: told to write files, git would put its temporary ones in the checkout.
-    pack = git_bytes(root, "pack-objects", "-q", "--stdout", "--window=0", stdin=objects.encode())
-    git(folder, "index-pack", "--stdin", stdin=pack)
+    # Through its output: told to write files, git would put its temporary ones in the checkout.
+    with tempfile.TemporaryFile(dir=folder) as pack:
+        git(
+            root,
+            "pack-objects",
+            "-q",
+            "--stdout",
+            "--window=0",
+            stdin=objects.encode(),
+            stdout=pack,
+        )
+        pack.seek(0)
+        git(folder, "index-pack", "--stdin", stdin=pack)
     git(folder, "read-tree", "HEAD")

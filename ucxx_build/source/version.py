@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
@@ -39,6 +40,18 @@ def package_version(root: Path, commit: str, settings: SourceSettings) -> tuple[
     return version, found.tag
 
 
+def tags_behind(version: str, tag: str | None, version_file: str) -> list[str]:
+    """A warning where the tags are those of an earlier release than the source, as in a fork."""
+    by_tag, by_file = ([int(n) for n in re.findall(r"\d+", t)[:2]] for t in (version, version_file))
+    if by_tag >= by_file:
+        return []
+    return [
+        f"warning: VERSION says {version_file.strip()[:20]}, but the newest tag here is {tag}, so"
+        f" the packages will be {version}. Run `git fetch --tags https://github.com/rapidsai/ucxx`"
+        " there, or give --package-version."
+    ]
+
+
 def shallow_commits(root: Path) -> list[str]:
     path = root / git(root, "rev-parse", "--git-path", "shallow")
     return path.read_text().split() if path.exists() else []
@@ -48,7 +61,7 @@ def _remembered(root: Path, commit: str, cache_dir: Path) -> Described:
     """dunamai starts a dozen processes; its answer follows from the commit, tags and depth."""
     tags = git_or_none(root, "show-ref", "--tags")
     shallow = shallow_commits(root)
-    record = cache_dir / "facts" / f"version-{digest_value([1, commit, tags, shallow])}.json"
+    record = cache_dir / "facts" / f"version-{digest_value([2, commit, tags, shallow])}.json"
     return Described(**remembered(record, lambda: asdict(_describe(root, shallow))))
 
 
@@ -63,7 +76,11 @@ def _describe(root: Path, shallow: list[str]) -> Described:
     try:
         with _git_environment():
             found = Version.from_git(path=root, ignore_untracked=True)
-    except (RuntimeError, ValueError):
+    except RuntimeError as error:  # git failed, and this holds its own words.
+        raise UsageError(
+            f"git cannot tell the version of {root}: {str(error).strip()}\n{fix}"
+        ) from None
+    except ValueError:
         found = None
     tag = found._matched_tag if found else None
     if not found or not tag:
