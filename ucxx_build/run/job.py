@@ -28,6 +28,7 @@ from ucxx_build.run.publish import publish
 from ucxx_build.run.reporter import Reporter
 from ucxx_build.run.results import Result
 from ucxx_build.run.runners.interface import Cancelled, Host, HostLost, Outcome, Runner, Slot
+from ucxx_build.run.scrub import scrub
 from ucxx_build.run.workspace import Workspaces
 from ucxx_build.settings.declared import RunSettings
 from ucxx_build.spec.environment import Environment
@@ -235,7 +236,9 @@ class Execution:
             if self.settings.keep_failed and not self.result.ok and not self.cancel.is_set():
                 kept.parent.mkdir(exist_ok=True)
                 folder.rename(kept)
+                scrub(kept)
             files.remove_tree(folder)
+            scrub(folder.parent / "cache")
 
     def _explain(self, outcome: Outcome, log: JobLog) -> None:
         from ucxx_build.diagnosis.explain import diagnose

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ucxx_build.base.errors import suggest
+from ucxx_build.base.masking import learn_address
 
 
 class Decimal(str):
@@ -31,6 +32,7 @@ def _verbatim(raw: object, _: Path) -> str:
         raise ValueError(f"expected one value, not a {type(raw).__name__}.")
     if "\0" in str(raw):
         raise ValueError("a value cannot hold a NUL character.")
+    learn_address(str(raw))  # Every flag, variable and key comes by here.
     return str(raw)
 
 
