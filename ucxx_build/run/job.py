@@ -204,7 +204,7 @@ class Execution:
             try:
                 paths = run.runner.enter(job, lane)
                 spec = run.lookup.describer.describe(job, self.inputs, paths, self.slot.cores)
-                run.workspaces.fill(job, spec, lane)
+                run.workspaces.fill(job, spec, lane, self.cancel)
                 launch = run.workspaces.launch(job, spec, lane, paths, self.slot)
                 run.reporter.step(job, f"Run {job.phase.runs}")
                 log.note(
