@@ -1,4 +1,4 @@
-"""Loaded by the Python of a job's venv, to let caches hit when that Python runs pip."""
+"""Loaded by a job's Python. In pip, it lets caches hit and notes what a build was given."""
 
 import contextlib
 import os
@@ -26,6 +26,28 @@ def _pin_build_environment() -> None:
     tempfile.mkdtemp = mkdtemp  # type: ignore[assignment]
 
 
+def _record_build_environments() -> None:
+    """pip removes one as soon as the build ends, well or not. shims/resolved.sh lists the rest."""
+    import shutil
+    from pathlib import Path
+    from typing import Any
+
+    remove = shutil.rmtree
+
+    def rmtree(path: Any, *more: Any, **options: Any) -> None:
+        folder = Path(os.fsdecode(path))
+        if folder.name.startswith("pip-build-env"):
+            records = folder.glob("*/lib/python*/site-packages/*.dist-info")
+            with (
+                contextlib.suppress(OSError, KeyError),
+                Path(os.environ["UCXX_BUILD_JOB"], "state/pip-isolated").open("a") as file,
+            ):
+                file.writelines(f"tmp/{path.relative_to(folder.parent)}\n" for path in records)
+        remove(path, *more, **options)
+
+    shutil.rmtree = rmtree  # type: ignore[assignment]
+
+
 def _keep_wheels_from_mirrors() -> None:
     """pip caches a download only if the server says that it may, and many mirrors say nothing."""
     from email.utils import formatdate
@@ -48,5 +70,6 @@ def _keep_wheels_from_mirrors() -> None:
 _words = {os.path.basename(word) for word in getattr(sys, "orig_argv", [])[1:4]}
 if _words & {"pip", "pip3", "__pip-runner__.py"}:
     _pin_build_environment()
+    _record_build_environments()
     with contextlib.suppress(ImportError, AttributeError):  # Another pip only downloads again.
         _keep_wheels_from_mirrors()

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from ucxx_build.run.results import Result
+from ucxx_build.run.test_output import ABOUT_FILTERS
 from ucxx_build.settings.phases import UCX
 
 # `stop`: the fault is ours or the machine's, and would meet the next commit too.
@@ -35,7 +36,9 @@ def judge(
         if result.status != "failed" or not result.diagnosis:
             continue
         job, kind = result.job, result.diagnosis.kind
-        if kind in OWN_FAULTS:
+        if result.diagnosis.next_step == ABOUT_FILTERS:
+            found.setdefault("skip", ("no test case matches --filter", result))
+        elif kind in OWN_FAULTS:
             found.setdefault("stop", (f"{job.id} could not run ({kind})", result))
         elif result.excused:
             continue
