@@ -1,8 +1,11 @@
 """Errors meant for the user. Each carries its exit code and is caught once, in tasks.declare."""
 
+import contextlib
 import difflib
 import errno
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 
 class Failure(Exception):
@@ -42,11 +45,31 @@ def suggest(word: str, known: Iterable[str]) -> str:
     return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(names)}."
 
 
+@contextlib.contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """An OSError of this block is about `path`. A failed write names no file, or a partial one."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+
+
 def describe_os_error(error: OSError) -> str:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        # A copy names its source first, and it is the target's disk that is full.
+        target = error.filename2 or error.filename
+        disk = f"The disk at {_mount_point(str(target))}" if target else "A disk"
+        return (
+            f"{disk} is full: {error.strerror}.\n"
+            "Free some space, run `ucxx-build clean`, or move --cache-dir or --output."
+        )
     where = f"{error.filename}: " if error.filename else ""
     fix = ""
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
-        fix = "\nFree some space, run `ucxx-build clean`, or move --cache-dir or --output."
-    elif error.errno in (errno.EACCES, errno.EROFS):
+    if error.errno in (errno.EACCES, errno.EROFS):
         fix = "\nCheck who owns it, or choose another place."
     return f"{where}{error.strerror or error}.{fix}"
+
+
+def _mount_point(name: str) -> Path:
+    path = Path(os.path.realpath(name))
+    return next(folder for folder in (path, *path.parents) if os.path.ismount(folder))

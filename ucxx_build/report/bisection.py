@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ucxx_build.base import console
 from ucxx_build.base.console import paint, say
-from ucxx_build.report.outcome import explain
+from ucxx_build.report.failures import explain
 from ucxx_build.run.verdict import Step
 from ucxx_build.source.history import History
 
@@ -48,7 +48,7 @@ def conclude(
     if earliest and failure and not problem:
         if earliest.reason != steps[0].reason:
             console.warn(f"this may be another fault than at --bad, where {steps[0].reason}.")
-        say(f"\nAt {earliest.commit[:8]}, {explain(failure)}")
+        say(f"\nAt {earliest.commit[:8]}, {explain([failure], console.width())}")
     if as_json:
         diagnosis = failure.diagnosis if failure else None
         console.emit_json(

@@ -1,7 +1,9 @@
-"""What is shown while jobs run: plain lines, folded lines, or a live table."""
+"""What is shown while jobs run: plain lines, folded lines, a live table, or next to nothing."""
 
+import re
+import textwrap
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Self
 
@@ -9,8 +11,12 @@ from ucxx_build.base import console
 from ucxx_build.base.ci import Service, current_service
 from ucxx_build.base.masking import defuse
 from ucxx_build.plan.model import Job
+from ucxx_build.report.cases import Case, CaseStatus
 from ucxx_build.run.results import Result
 from ucxx_build.settings.declared import RunSettings
+
+FIRST_STEP = "Prepare the work folder"
+_NOT_TEXT = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x1f\x7f-\x9f│]")
 
 
 class Display:
@@ -26,7 +32,7 @@ class Display:
         pass
 
     def started(self, job: Job, reason: str) -> None:
-        console.say(f"{job.id} starts: {reason}")
+        console.tell(f"{job.id} starts: {reason}")
 
     def step(self, job: Job, title: str) -> None:
         pass
@@ -38,9 +44,30 @@ class Display:
             safe = label + safe.replace(b"\n", b"\n" + label)
         console.write(safe + b"\n")
 
+    def tested(self, job: Job, counts: Mapping[CaseStatus, int]) -> None:
+        """How many of a job's test cases have ended so far."""
+
+    def case_failed(self, job: Job, case: Case) -> None:
+        """A job's first failed case. Where its lines are streamed, they have shown it."""
+
     def finished(self, result: Result) -> None:
         if result.attempts:
             console.say(f"{result.job.id} {result.status} after {result.seconds:.1f} s")
+
+
+class Quiet(Display):
+    """Starts, ends and each job's first failed case. The lines are in the logs."""
+
+    def __init__(self) -> None:
+        super().__init__(labelled=False)
+
+    def output(self, job: Job, lines: bytes) -> None:
+        pass
+
+    def case_failed(self, job: Job, case: Case) -> None:
+        printed = (textwrap.indent(printable(line), "    ") for line in case.output)
+        title = f"{job.id}: {console.paint('first failure:', 'red')} {printable(case.name)}"
+        console.tell("\n".join([title, *printed]))
 
 
 class Folded(Display):
@@ -56,7 +83,7 @@ class Folded(Display):
     def started(self, job: Job, reason: str) -> None:
         with self._lock:
             super().started(job, reason)
-            self.step(job, "Prepare the work folder")
+            self.step(job, FIRST_STEP)
 
     def step(self, job: Job, title: str) -> None:
         if self.streaming:
@@ -85,7 +112,14 @@ class Folded(Display):
             self._open = title is not None
 
 
+def printable(line: str) -> str:
+    """A job's line without what would move the cursor."""
+    return _NOT_TEXT.sub(" ", line)
+
+
 def open_display(to_run: Sequence[Job], settings: RunSettings) -> Display:
+    if settings.quiet:
+        return Quiet()
     if service := current_service():
         in_a_row = all(one.id in later.needs for one, later in pairwise(to_run))
         return Folded(service, one_at_a_time=in_a_row or settings.jobs == 1)

@@ -6,9 +6,11 @@ from collections.abc import Mapping, Sequence
 from ucxx_build.cache.forecast import Decision
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.report import junit
+from ucxx_build.report.watch import Step
 from ucxx_build.run.results import Result
 
 SCHEMA = 1
+SLOWEST_TESTS = 10
 
 
 def plan_document(plan: Plan, runner: str, decisions: Mapping[str, Decision]) -> dict[str, object]:
@@ -19,8 +21,11 @@ def plan_document(plan: Plan, runner: str, decisions: Mapping[str, Decision]) ->
     return _document(plan, runner, jobs)
 
 
-def report_document(plan: Plan, runner: str, results: Sequence[Result]) -> dict[str, object]:
-    return _document(plan, runner, [_result(result) for result in results])
+def report_document(
+    plan: Plan, runner: str, results: Sequence[Result], steps: Mapping[str, Sequence[Step]]
+) -> dict[str, object]:
+    jobs = [_result(result, steps.get(result.job.id, ())) for result in results]
+    return _document(plan, runner, jobs)
 
 
 def _document(plan: Plan, runner: str, jobs: list[dict[str, object]]) -> dict[str, object]:
@@ -54,12 +59,13 @@ def _job(job: Job, reason: str) -> dict[str, object]:
     }
 
 
-def _result(result: Result) -> dict[str, object]:
+def _result(result: Result, steps: Sequence[Step]) -> dict[str, object]:
     compiles = result.compiles
     return _job(result.job, result.reason) | {
         "status": result.status,
         "seconds": round(result.seconds, 3),
         "script_seconds": round(result.script_seconds, 3),
+        "steps": [{"title": step.title, "seconds": round(step.seconds, 3)} for step in steps],
         "log": str(result.log) if result.log else None,
         "files": [str(file.path) for file in result.files],
         "exit_code": result.code if result.attempts and result.status != "cancelled" else None,
@@ -67,6 +73,10 @@ def _result(result: Result) -> dict[str, object]:
         "flaky": result.flaky,
         "compiler_cache": {"hits": compiles[0], "requests": compiles[1]} if compiles else None,
         "tests": junit.count(result.suites) if result.suites else None,
+        "slowest_tests": [
+            {"name": name, "seconds": seconds}
+            for name, seconds in junit.slowest(result.suites, SLOWEST_TESTS)
+        ],
         "shims": list(result.shims),
         "warnings": list(result.warnings),
         "ucx_version": result.ucx_version,

@@ -3,13 +3,16 @@
 import contextlib
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from ucxx_build.base.masking import mask
+from ucxx_build.report.cases import Case
 from ucxx_build.run.results import Result
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_SECONDS = re.compile(r"\d{1,9}(\.\d*)?")
 
 
 def suites_in(reports: Iterable[bytes]) -> Iterator[Element]:
@@ -21,6 +24,51 @@ def suites_in(reports: Iterable[bytes]) -> Iterator[Element]:
 
 def count(reports: Iterable[bytes]) -> dict[str, int]:
     return _count(case for suite in suites_in(reports) for case in suite.findall("testcase"))
+
+
+def slowest(reports: Iterable[bytes], number: int) -> list[tuple[str, float]]:
+    """Names and seconds of the cases that took longest."""
+    timed = [
+        (f"{case.get('classname', '')}.{case.get('name', '')}".lstrip("."), float(seconds))
+        for suite in suites_in(reports)
+        for case in suite.findall("testcase")
+        if _SECONDS.fullmatch(seconds := case.get("time", ""))
+    ]
+    return sorted(timed, key=lambda pair: -pair[1])[:number]
+
+
+def suite_of_missing(cases: Iterable[Case], reports: Iterable[bytes]) -> bytes | None:
+    """A report of those cases of a log that the tests' own reports do not hold."""
+
+    def identity(classname: str, name: str, status: str) -> tuple[str, str, str]:
+        # pytest prints paths from the current folder, and writes them from its root folder.
+        return classname.rpartition(".")[2], name, status
+
+    reported = {
+        identity(case.get("classname", ""), case.get("name", ""), _status(case))
+        for suite in suites_in(reports)
+        for case in suite.findall("testcase")
+    }
+    suite = Element("testsuite", name="from the log")
+    for case in cases:
+        classname, name = map(_clean, case.junit_names)
+        if identity(classname, name, case.status) in reported:
+            continue
+        added = SubElement(suite, "testcase", classname=classname, name=name)
+        added.set("time", f"{case.seconds:.3f}")
+        if case.status == "failed":
+            failure = SubElement(added, "failure", message=_clean(f"{case.name} failed."))
+            failure.text = _clean("\n".join(case.output))
+        elif case.status == "skipped":
+            SubElement(added, "skipped")
+    return bytes(ElementTree.tostring(suite, encoding="utf-8")) if len(suite) else None
+
+
+def is_ours(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return b'<testsuites name="ucxx-build"' in file.read(100)
 
 
 def junit_xml(results: Sequence[Result], left_out: Mapping[str, str]) -> bytes:
@@ -65,14 +113,15 @@ def _add_job(suite: Element, result: Result) -> None:
 def _count(cases: Iterable[Element]) -> dict[str, int]:
     counts = {"passed": 0, "failed": 0, "skipped": 0}
     for case in cases:
-        tags = {child.tag for child in case}
-        if tags & {"failure", "error"}:
-            counts["failed"] += 1
-        elif "skipped" in tags or case.get("status") == "notrun":
-            counts["skipped"] += 1
-        else:
-            counts["passed"] += 1
+        counts[_status(case)] += 1
     return counts
+
+
+def _status(case: Element) -> str:
+    tags = {child.tag for child in case}
+    if tags & {"failure", "error"}:
+        return "failed"
+    return "skipped" if "skipped" in tags or case.get("status") == "notrun" else "passed"
 
 
 def _clean(text: str) -> str:

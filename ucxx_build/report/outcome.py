@@ -4,21 +4,26 @@ import contextlib
 import html
 import os
 import re
+import stat
 import textwrap
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ucxx_build.base import console, files
+from ucxx_build.base import console, files, layout
 from ucxx_build.base.ci import Service, current_service
-from ucxx_build.base.console import paint, say
+from ucxx_build.base.console import inform, paint, say, tell
+from ucxx_build.base.errors import naming
 from ucxx_build.base.masking import mask_all
 from ucxx_build.cache.forecast import Decision
 from ucxx_build.plan.model import Plan
-from ucxx_build.report import documents, junit
+from ucxx_build.report import documents, failures, install, junit
+from ucxx_build.report.display import printable
+from ucxx_build.report.watch import Step
+from ucxx_build.run.places import Places, short
 from ucxx_build.run.results import Result
-from ucxx_build.settings.declared import OutputSettings
+from ucxx_build.settings.declared import JobSettings
 
 COLOURS = {
     "built": "green",
@@ -28,19 +33,24 @@ COLOURS = {
     "blocked": "yellow",
     "cancelled": "yellow",
 }
+SLOW_SECONDS = {"step": 10, "test": 1}
+PACKAGE_WORDS = {"pip": "wheels", "conda": "conda packages"}
 
 
 def announce(plan: Plan, runner: str, why: str) -> None:
     checkout = plan.checkout
     if checkout.version:  # The task ucx needs no UCXX.
-        say(f"Version {checkout.version} at {checkout.commit[:8]}, RAPIDS {checkout.rapids}.")
+        edits = ", with uncommitted edits" if checkout.edited else ""
+        inform(
+            f"Version {checkout.version} at {checkout.commit[:8]}{edits}, RAPIDS {checkout.rapids}."
+        )
     if ucx := plan.ucx_checkout:
-        say(f"UCX at {ucx.commit[:8]}{', with uncommitted edits' if ucx.edited else ''}.")
-    say(f"Runner: {runner} ({why}).")
+        inform(f"UCX at {ucx.commit[:8]}{', with uncommitted edits' if ucx.edited else ''}.")
+    inform(f"Runner: {runner} ({why}).")
     for note in plan.notes:
-        say(note)
+        tell(note)
     for name, reason in plan.left_out.items():
-        say(f"Left out {name}: {reason}")
+        inform(f"Left out {name}: {reason}")
 
 
 def draw_plan(plan: Plan, decisions: Mapping[str, Decision]) -> None:
@@ -70,75 +80,112 @@ def draw_plan(plan: Plan, decisions: Mapping[str, Decision]) -> None:
     say(f"\n{len(rows) - cached} to run, {cached} cached.")
 
 
+@contextlib.contextmanager
+def without_earlier_records(plan: Plan, settings: JobSettings, places: Places) -> Iterator[None]:
+    """An earlier run's report and JUnit file must not pass for those of a run that was killed."""
+    tests = places.junit(plan, settings)
+    modes = {}
+    for path in (places.report, tests if tests and junit.is_ours(tests) else None):
+        if path and path.is_file():
+            modes[path] = stat.S_IMODE(path.stat().st_mode)
+            path.resolve().unlink()  # A link stays, to be written through.
+    yield
+    for path, mode in modes.items():
+        path.chmod(mode)
+
+
 def conclude(
     plan: Plan,
-    settings: OutputSettings,
+    settings: JobSettings,
     runner: str,
     results: Sequence[Result],
-    report: Path | None,
-    logs: Path,
+    steps: Mapping[str, Sequence[Step]],
+    places: Places,
 ) -> None:
     """The screen first: it must tell of a full disk that the files cannot be written to."""
-    say("\n" + _closing_table(results))
+    service = current_service()
+    installations = install.installations(plan, places, results)
+    if not settings.quiet:
+        say("\n" + _closing_table(results, steps))
     for result in results:
         for warning in _warnings(result):
             console.warn(f"{result.job.id}: {warning}")
-        if result.diagnosis:
-            say("\n" + explain(result), 2)
+    for group in failures.by_error(results):
+        say("\n" + failures.explain(group, console.width()), 2)
+    if not (settings.quiet or service) and all(result.ok or result.excused for result in results):
+        _offer_installations(plan, settings, installations)
     counts = Counter(result.status for result in results)
-    where = f" Report: {_short(report)}" if report else ""
-    say("\n" + ", ".join(f"{number} {status}" for status, number in counts.items()) + f".{where}")
+    where = f" Report: {short(places.report)}" if places.report else ""
+    tell("\n" + ", ".join(f"{number} {status}" for status, number in counts.items()) + f".{where}")
 
-    if service := current_service():
-        _tell_service(service, plan, results, logs)
-    document = documents.report_document(plan, runner, results)
+    if service:
+        _tell_service(service, plan, results, places.logs)
+    document = documents.report_document(plan, runner, results, steps)
+    document["install"] = [
+        {
+            "slice": one.slice.name,
+            "tool": one.tool,
+            "command": install.command(plan, settings, one, from_here=False),
+        }
+        for one in installations
+    ]
     if settings.json:
         console.emit_json(document)
-    if report:
-        files.write_json(report, mask_all(document))
-    tested = any(result.job.phase.is_test for result in results)
-    beside = (report.parent if report else logs) / "junit.xml" if tested else None
-    if path := settings.junit or beside:
-        files.write_atomic(path, junit.junit_xml(results, plan.left_out))
+    if places.report:
+        with naming(places.report):
+            files.write_json(places.report, mask_all(document))
+    if path := places.junit(plan, settings):
+        with naming(path):
+            files.write_atomic(path, junit.junit_xml(results, plan.left_out))
 
 
-def _closing_table(results: Sequence[Result]) -> str:
+def _closing_table(results: Sequence[Result], steps: Mapping[str, Sequence[Step]]) -> str:
     """Files go under their job: beside it, their long names would wrap on any terminal."""
-    rows = [["job", "status", "time", "hits", "why"]]
+    width = console.width()
+    rows = [["job", "status", "time", "compiler hits", "why"]]
     for result in results:
         status = paint(_status(result), COLOURS[result.status])
         seconds = f"{result.seconds:.1f} s" if result.log else ""
         hits = "{}/{}".format(*result.compiles) if result.compiles else ""
         rows.append([result.job.id, status, seconds, hits, result.reason])
-    header, *lines = console.table(rows).split("\n")
+    if not any(result.compiles for result in results):
+        rows = [[*row[:3], row[4]] for row in rows]
+    header, *lines = layout.table_rows(rows, width)
     shown = [paint(header, "bold")]
     for result, line in zip(results, lines, strict=True):
-        shown += [line, *(paint(f"  {name}", "dim") for name in _products(result) if name)]
+        details = [*_products(result), *_slowest(result, steps.get(result.job.id, ()))]
+        shown += [line, *(paint(layout.shortened(f"  {d}", width), "dim") for d in details if d)]
     return "\n".join(shown)
 
 
-def explain(result: Result) -> str:
-    diagnosis = result.diagnosis
-    assert diagnosis
-    place = (
-        f" at {diagnosis.file}" + f":{diagnosis.line}" * bool(diagnosis.line)
-        if diagnosis.file
-        else ""
-    )
-    lines = [paint(f"{result.job.id} failed ({diagnosis.kind}){place}", "red"), diagnosis.cause]
-    if diagnosis.excerpt:
-        lines += ["", textwrap.indent("\n".join(diagnosis.excerpt), "    "), ""]
-    details = {
-        "Known failure": result.job.known_failure,
-        "Next": diagnosis.next_step,
-        "Log": result.log,
-        "Reproduce with": result.reproduce,
-    }
-    return "\n".join([*lines, *(f"{label}: {text}" for label, text in details.items() if text)])
+def _slowest(result: Result, steps: Sequence[Step]) -> list[str]:
+    """Only the top of what report.json has, and only where it is worth a line."""
+    longest = sorted(steps, key=lambda step: -step.seconds)[:1]
+    timed = [("step", step.title, step.seconds) for step in longest]
+    timed += [("test", name, seconds) for name, seconds in junit.slowest(result.suites, 3)]
+    return [
+        f"slow {what}, {seconds:.1f} s: {printable(name)}"
+        for what, name, seconds in timed
+        if seconds >= SLOW_SECONDS[what]
+    ]
 
 
-def _short(path: Path) -> Path:
-    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+def _offer_installations(
+    plan: Plan, settings: JobSettings, installations: Sequence[install.Installation]
+) -> None:
+    if not installations or all(job.phase.is_test for job in plan.jobs if job.asked_for):
+        return
+    first: dict[str, install.Installation] = {}
+    for one in installations:
+        first.setdefault(one.tool, one)
+    for one in first.values():
+        tell(f"\nTo install these {PACKAGE_WORDS[one.tool]} ({one.slice.name}):")
+        command = install.command(plan, settings, one, from_here=True)
+        say(layout.command(command, console.width(), lead="  "))
+    if len(installations) > len(first):
+        tell("The report has the commands for the other slices.")
+    if plan.ucx_checkout or plan.ucx_prefix:
+        tell("They were built against your UCX, but these commands install the released one.")
 
 
 def _status(result: Result) -> str:
@@ -191,11 +238,12 @@ def _tell_service(service: Service, plan: Plan, results: Sequence[Result], logs:
         )
         for warning in _warnings(result):
             service.annotate("warning", f"{result.job.id}: {warning}", None, None)
-        if diagnosis := result.diagnosis:
-            message = f"{result.job.id}: {diagnosis.cause} {diagnosis.next_step}"
-            level = "warning" if result.excused else "error"
-            service.annotate(level, message, diagnosis.file, diagnosis.line)
-            details += ["", textwrap.indent(explain(result), "    ")]
+    for group in failures.by_error(results):
+        diagnosis = group[0].diagnosis
+        assert diagnosis
+        level = "warning" if group[0].excused else "error"
+        service.annotate(level, failures.annotation(group), diagnosis.file, diagnosis.line)
+        details += ["", textwrap.indent(failures.explain(group, None), "    ")]
     table += [f"| {text(name)} | left out | | {text(why)} |" for name, why in plan.left_out.items()]
     with contextlib.suppress(OSError):  # The summary is a courtesy, and must not turn a run red.
         service.summarise(os.linesep.join([*table, *details, ""]), logs)

@@ -34,6 +34,33 @@ class Places:
     def report(self) -> Path | None:
         return None if self.direct else self.output / "report.json"
 
+    def junit(self, plan: Plan, settings: OutputSettings) -> Path | None:
+        if settings.junit or not any(job.phase.is_test for job in plan.jobs):
+            return settings.junit
+        return (self.logs if self.direct else self.output) / "junit.xml"
+
+
+def short(path: Path) -> Path:
+    """As someone in the current folder would type it."""
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def check_writable(file: Path) -> None:
+    """Raises UsageError now, for a file that would fail to be written after the work is done."""
+    if os.path.isdir(file):
+        raise UsageError(f"{file} is a folder, where a file is to be written.\nName a file.")
+    exists = os.path.exists(file)
+    if exists and not os.access(file, os.W_OK):
+        raise UsageError(f"{file} cannot be written.\nCheck who owns it, or name another.")
+    # A plain file is made beside its place and then renamed; a device is written as it is.
+    if not exists or os.path.isfile(file):
+        _check_folder(Path(os.path.realpath(file)).parent)
+
+
+def _check_folder(folder: Path) -> None:
+    if not can_create(folder):
+        raise UsageError(f"{folder} is not a folder that can be written.\nName another.")
+
 
 def choose_places(plan: Plan, settings: OutputSettings, *, phase_task: bool) -> Places:
     """Raises UsageError if a job could not publish. Makes nothing."""
@@ -55,13 +82,16 @@ def choose_places(plan: Plan, settings: OutputSettings, *, phase_task: bool) -> 
     else:
         output = settings.output_dir
         places = Places(output, False, settings.log_dir or output / "logs", scratch)
-    for folder in (
-        places.output,
-        places.logs,
-        *([settings.junit.parent] if settings.junit else []),
+    _check_folder(places.output)
+    _check_folder(places.logs)
+    records = [places.report, places.junit(plan, settings), *map(places.log, plan.jobs)]
+    for file in filter(None, records):
+        check_writable(file)
+    if settings.junit and (
+        settings.junit == places.report
+        or any(folder.is_relative_to(settings.junit) for folder in (places.output, places.logs))
     ):
-        if not can_create(folder):
-            raise UsageError(f"{folder} is not a folder that can be written.\nName another.")
+        raise UsageError(f"--junit: the run needs {settings.junit} for itself.\nName another file.")
     for job in plan.jobs:
         if not job.phase.is_test:
             check_destination(places.packages(job))

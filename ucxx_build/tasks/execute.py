@@ -13,6 +13,7 @@ from ucxx_build.plan.model import Job, Plan
 from ucxx_build.report import outcome
 from ucxx_build.report.display import open_display
 from ucxx_build.report.reproduce import reproduce
+from ucxx_build.report.watch import Watcher
 from ucxx_build.run.job import Execution, Run, restore
 from ucxx_build.run.places import Places, choose_places, occupy
 from ucxx_build.run.results import Result
@@ -29,7 +30,7 @@ def run_plan(plan: Plan, settings: Settings, *, phase_task: bool = False) -> lis
     runner, why = choose_runner(plan, settings)
     outcome.announce(plan, runner.name, why)
     hosts = checked_hosts(plan, runner)
-    with occupy(places):
+    with occupy(places), outcome.without_earlier_records(plan, settings, places):
         return run_jobs(plan, settings, runner, hosts, places)
 
 
@@ -66,6 +67,7 @@ def run_jobs(
     for job in to_run:
         runner.prepare(job)
     display = open_display(to_run, settings)
+    watcher = Watcher(display)
     run = Run(
         plan=plan,
         settings=settings,
@@ -73,7 +75,7 @@ def run_jobs(
         places=places,
         lookup=lookup,
         workspaces=Workspaces(plan, settings, runner.name, places.scratch),
-        reporter=display,
+        reporter=watcher,
         reproduce=functools.partial(reproduce, plan, settings, runner.name, places),
     )
 
@@ -87,12 +89,10 @@ def run_jobs(
         hosts=hosts,
         exclusive={job.id: runner.exclusive(job) for job in plan.jobs},
         work=work,
-        finished=display.finished,
+        finished=watcher.finished,
         limit=settings.jobs,
         fail_fast=settings.fail_fast,
     )
-    if places.report:  # An earlier run's report must not pass for that of one that was killed.
-        places.report.unlink(missing_ok=True)
     with signals.deferred() as stopping:
         with display:
             # Hits are served first, so that they take no share of the cores from the jobs that run.
@@ -102,8 +102,8 @@ def run_jobs(
                     if ready and (cached := restore(run, job, decisions[job.id])):
                         scheduler.record(cached)
             scheduler.run(stopping)
-        results = [scheduler.results[job.id] for job in plan.jobs]
-        outcome.conclude(plan, settings, runner.name, results, places.report, places.logs)
+        results = [watcher.with_unreported_cases(scheduler.results[job.id]) for job in plan.jobs]
+        outcome.conclude(plan, settings, runner.name, results, watcher.steps, places)
     if any(result.status == "built" for result in results):
         try:
             lookup.cache.prune()

@@ -1,8 +1,11 @@
 """`plan`: what a run would do, without making or starting anything."""
 
+import dataclasses
+import re
+
 from ucxx_build.base import console
 from ucxx_build.base.errors import UsageError, refuse
-from ucxx_build.cache.forecast import CacheLookup
+from ucxx_build.cache.forecast import CacheLookup, Decision
 from ucxx_build.plan.model import Plan
 from ucxx_build.report import documents, outcome
 from ucxx_build.run.runners.choose import choose_runner
@@ -10,6 +13,8 @@ from ucxx_build.settings.declared import Settings
 from ucxx_build.spec.environment import Environment
 
 UNKNOWN = Environment(identity={"image": "not made yet"}, described={})
+# What a comparison of UNKNOWN with the tools of the last run finds.
+_TOOLS_CHANGED = re.compile(r"(^|, )(image|toolchain|nvcc) changed")
 
 
 def preview(plan: Plan, settings: Settings) -> None:
@@ -25,8 +30,25 @@ def preview(plan: Plan, settings: Settings) -> None:
     decisions = CacheLookup(plan, settings, download=False).forecast(
         lambda job: environments[job.id]
     )
+    for name, environment in environments.items():
+        if environment is UNKNOWN:
+            decisions[name] = _with_unknown_tools(decisions[name], runner.name)
     outcome.announce(plan, runner.name, why)
     if settings.json:
         console.emit_json(documents.plan_document(plan, runner.name, decisions))
     else:
         outcome.draw_plan(plan, decisions)
+
+
+def _with_unknown_tools(decision: Decision, runner: str) -> Decision:
+    """Tools that cannot be looked at are not known to have changed."""
+    others, found = _TOOLS_CHANGED.subn("", decision.reason)
+    if not found:
+        return decision
+    unknown = (
+        "its image is not there yet, or no engine answers"
+        if runner == "docker"
+        else "its toolchain is not solved yet"
+    )
+    reason = ", ".join(filter(None, [others.removeprefix(", ").strip(), unknown]))
+    return dataclasses.replace(decision, reason=reason)

@@ -30,9 +30,11 @@ def schema(call: Call) -> None:
 @command("doctor", ALL_FLAGS, report=Flag("Write the facts for a bug report to this file."))
 def doctor(call: Call) -> int:
     """List every problem with machine, checkout and settings, each with its fix."""
+    from ucxx_build.run.places import check_writable
     from ucxx_build.tasks.doctor import doctor
 
-    report = call.extra["report"]
+    if report := call.extra["report"]:
+        check_writable(Path(report))
     return doctor(call.settings, call.problems, Path(report) if report and not call.dry else None)
 
 

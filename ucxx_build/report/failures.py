@@ -1,0 +1,60 @@
+"""What is said of the jobs that failed. An error that several of them met is told once."""
+
+import textwrap
+from collections.abc import Sequence
+
+from ucxx_build.base import layout
+from ucxx_build.base.console import paint
+from ucxx_build.run.places import short
+from ucxx_build.run.results import Result
+
+
+def by_error(results: Sequence[Result]) -> list[list[Result]]:
+    groups: dict[object, list[Result]] = {}
+    for result in results:
+        if found := result.diagnosis:
+            # A cause such as "it timed out" fits different failures. Their excerpts differ.
+            excerpt = () if found.file or found.kind in ("disk", "network") else found.excerpt
+            error = (found.kind, found.cause, found.file, found.line, excerpt, result.excused)
+            groups.setdefault(error, []).append(result)
+    return list(groups.values())
+
+
+def explain(group: Sequence[Result], width: int | None) -> str:
+    first, *others = group
+    diagnosis = first.diagnosis
+    assert diagnosis
+    title = f"{first.job.id} failed ({diagnosis.kind})"
+    if diagnosis.file:
+        title += f" at {diagnosis.file}" + (f":{diagnosis.line}" if diagnosis.line else "")
+    lines = [paint(layout.prose(title, width), "red"), layout.prose(diagnosis.cause, width)]
+    if diagnosis.excerpt:
+        excerpt = textwrap.indent("\n".join(diagnosis.excerpt), "    ")
+        lines += ["", layout.prose(excerpt, width, hanging="  "), ""]
+    if diagnosis.next_step:
+        lines.append(layout.prose(f"Next: {diagnosis.next_step}", width))
+    lines += _particulars(first, width)
+    for result in others:
+        title = f"{result.job.id} failed with the same error"
+        lines += ["", paint(layout.prose(title, width), "red"), *_particulars(result, width)]
+    return "\n".join(lines)
+
+
+def annotation(group: Sequence[Result]) -> str:
+    """One line, as a service's list of errors shows it. A tool's own line has no full stop."""
+    diagnosis = group[0].diagnosis
+    assert diagnosis
+    parts = [line.strip() for line in (*diagnosis.cause.splitlines(), diagnosis.next_step)]
+    sentences = (part if part[-1] in ".!?:" else f"{part}." for part in parts if part)
+    return f"{', '.join(result.job.id for result in group)}: {' '.join(sentences)}"
+
+
+def _particulars(result: Result, width: int | None) -> list[str]:
+    lines = []
+    if result.job.known_failure:
+        lines.append(layout.prose(f"Known failure: {result.job.known_failure}", width))
+    if result.log:
+        lines.append(layout.prose(f"Log: {short(result.log) if width else result.log}", width))
+    if result.reproduce:
+        lines.append(layout.command(result.reproduce, width, lead="Reproduce with: "))
+    return lines

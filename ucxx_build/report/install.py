@@ -1,0 +1,121 @@
+"""The pip and conda commands that install exactly what a run built.
+
+An edit does not change the version, so a plain `install` keeps the previous build, and a package
+that is only named as a dependency comes from an index instead.
+"""
+
+import glob
+import platform
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ucxx_build.base.masking import without_credentials
+from ucxx_build.packages.read import name_in_file_name
+from ucxx_build.plan.model import Plan, Product, Slice
+from ucxx_build.run.places import Places, short
+from ucxx_build.run.results import Result
+from ucxx_build.settings.declared import JobSettings
+from ucxx_build.settings.network import pip_variables
+from ucxx_build.spec.variables import conda_channels
+
+# They bring in whole test environments, cuDF included.
+_EXTRAS = ("-tests", "-examples")
+_PIP_FLAGS = {
+    "PIP_INDEX_URL": "--index-url",
+    "PIP_EXTRA_INDEX_URL": "--extra-index-url",
+    "PIP_FIND_LINKS": "--find-links",
+}
+
+
+@dataclass(frozen=True)
+class Installation:
+    slice: Slice
+    tool: str  # pip or conda.
+    packages: tuple[Path, ...]
+
+
+def installations(plan: Plan, places: Places, results: Sequence[Result]) -> list[Installation]:
+    """One for each slice and tool whose packages are all there, this machine's first."""
+    found: dict[tuple[Path, ...], Installation] = {}
+    for kind, tool in (("wheel", "pip"), ("conda", "conda")):
+        builds = [result for result in results if result.job.phase.output == kind]
+        for where in dict.fromkeys(result.job.slice for result in builds):
+            serving = [
+                result
+                for result in builds
+                if result.job.slice.varied(result.job.phase) == where.varied(result.job.phase)
+            ]
+            packages = _packages([*_products(plan, kind, serving)])
+            if (
+                packages
+                and all(result.ok for result in serving)
+                and not any(path.is_relative_to(places.scratch) for path in packages)
+                and (tool == "pip" or all(map(_in_a_channel, packages)))
+            ):
+                found.setdefault(packages, Installation(where, tool, packages))
+    return sorted(found.values(), key=lambda one: one.slice.arch != platform.machine())
+
+
+def command(plan: Plan, settings: JobSettings, one: Installation, *, from_here: bool) -> str:
+    """With `from_here`, as short as it can be for someone in the current folder."""
+    if one.tool == "pip":
+        return _pip(settings, one.packages, from_here)
+    folders = (path.parents[1] for path in one.packages)
+    ours = [f"./{short(f)}" if from_here and short(f) != f else str(f) for f in folders]
+    others = map(without_credentials, conda_channels(plan.checkout, settings))
+    words = ["conda", "install", "--force-reinstall", "--override-channels"]
+    # A nightly of the same commit has the same version and build string as ours.
+    words.append("--strict-channel-priority")
+    for channel in dict.fromkeys([*ours, *others]):
+        words += ["-c", channel]
+    for path in one.packages:
+        stem = path.name.removesuffix(".conda").removesuffix(".tar.bz2")
+        words.append("=".join(stem.rsplit("-", 2)))
+    return shlex.join(words)
+
+
+def _pip(settings: JobSettings, wheels: Sequence[Path], from_here: bool) -> str:
+    """Two steps, since --force-reinstall by itself would install every dependency again too."""
+    files = [_shortest(wheel) if from_here else shlex.quote(str(wheel)) for wheel in wheels]
+    variables = pip_variables(settings.network)
+    indexes = [
+        word
+        for name, flag in _PIP_FLAGS.items()
+        for address in variables.get(name, "").split()
+        for word in (flag, without_credentials(address))
+    ]
+    pins = [f"{name_in_file_name(wheel.name)}=={wheel.name.split('-')[1]}" for wheel in wheels]
+    return (
+        f"pip install --force-reinstall --no-deps {' '.join(files)}"
+        f" && pip install {shlex.join([*indexes, *pins])}"
+    )
+
+
+def _shortest(wheel: Path) -> str:
+    """A wheel's full name is wider than a terminal, so a pattern stands for it where it can."""
+    start = str(short(wheel.with_name(wheel.name.split("-")[0])))
+    if not start.startswith("-") and len(glob.glob(f"{glob.escape(start)}-*.whl")) == 1:
+        return f"{shlex.quote(start)}-*.whl"
+    return shlex.quote(str(wheel))
+
+
+def _products(plan: Plan, kind: str, results: Sequence[Result]) -> Iterator[Product]:
+    for result in results:
+        yield from (one for one in result.job.supplied if plan.phases[one.phase].output == kind)
+        if result.product:
+            yield result.product
+
+
+def _packages(products: Sequence[Product]) -> tuple[Path, ...]:
+    by_name: dict[str, Path] = {}
+    for product in products:
+        for file in product.files:
+            by_name.setdefault(name_in_file_name(file.path.name), file.path)
+    return tuple(path for name, path in by_name.items() if not name.endswith(_EXTRAS))
+
+
+def _in_a_channel(package: Path) -> bool:
+    """A supplied package may lie anywhere."""
+    return package.with_name("repodata.json").is_file()
