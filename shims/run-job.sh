@@ -15,6 +15,8 @@ source "$UCXX_BUILD_JOB/shims/lib/temp.sh"
 source "$UCXX_BUILD_JOB/shims/lib/sccache.sh"
 # shellcheck source=shims/lib/ucx.sh
 source "$UCXX_BUILD_JOB/shims/lib/ucx.sh"
+# shellcheck source=shims/lib/sanitizer.sh
+source "$UCXX_BUILD_JOB/shims/lib/sanitizer.sh"
 
 # Python remembers the compiler that built it, so PATH alone does not select another.
 use_gcc_toolset() {
@@ -66,11 +68,18 @@ if [[ $UCXX_BUILD_OUTPUT_KIND == ucx ]]; then
 elif [[ -d $UCXX_BUILD_JOB/ucx ]]; then
   use_given_ucx
 fi
+if [[ $UCXX_BUILD_OUTPUT_KIND =~ ^(tests|folder)$ ]]; then
+  for helper in rapids-pip-retry rapids-mamba-retry; do
+    cp "$UCXX_BUILD_JOB/shims/lib/install-packages" "$UCXX_BUILD_JOB/shims/override/$helper"
+  done
+fi
+set_up_sanitizer
 
 cd "$UCXX_BUILD_JOB/src"
 status=0
 "$@" || status=$?
 
+show_sanitizer_reports || ((status)) || status=1
 stop_sccache
 if [[ -d $UCXX_BUILD_JOB/tmp/loader ]]; then
   record_loaded_ucx

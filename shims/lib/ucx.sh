@@ -18,9 +18,6 @@ use_given_ucx() {
   elif [[ $UCXX_BUILD_OUTPUT_KIND == conda || $UCXX_BUILD_OUTPUT_KIND == wheel ]]; then
     return # PreLoad.cmake has done all that a build needs.
   else
-    for helper in rapids-pip-retry rapids-mamba-retry; do
-      cp "$UCXX_BUILD_JOB/shims/lib/install-with-ucx" "$UCXX_BUILD_JOB/shims/override/$helper"
-    done
     export RAPIDS_LIBUCX_PREFER_SYSTEM_LIBRARY=true
   fi
   export PATH=$ucx/bin:$PATH LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$ucx/lib
@@ -28,6 +25,23 @@ use_given_ucx() {
     mkdir -p "$UCXX_BUILD_JOB/tmp/loader"
     export LD_DEBUG=files LD_DEBUG_OUTPUT=$UCXX_BUILD_JOB/tmp/loader/process
   fi
+}
+
+# Packages find UCX through their RPATH, which no variable overrides.
+replace_released_ucx() {
+  local released folder program
+  while IFS= read -r -d '' released; do
+    folder=${released%/*}
+    # Never written over: the files are hard links into the lane's caches.
+    rm -rf "$folder"/libuc[mpst].so* "$folder"/libucs_signal.so* "$folder/ucx"
+    cp -a --remove-destination "$UCXX_BUILD_JOB/ucx/lib/." "$folder/"
+    for program in "$UCXX_BUILD_JOB"/ucx/bin/*; do
+      if [[ -e $program && -d $folder/../bin ]]; then
+        cp --remove-destination "$program" "$folder/../bin/"
+      fi
+    done
+    ucxx_build_acted ucx-prefix
+  done < <(find "$UCXX_BUILD_JOB"/{envs,venv} -name libucp.so.0 -print0 2>/dev/null | sort -z)
 }
 
 # Writes the SHA-256 and path of every UCX library that any process of the job initialised.

@@ -53,6 +53,8 @@ ROWS = [
     row("cuda", "CUDA changed", flags=("--cuda", "12.8.0")),
     row("py", SAME, flags=("--py", "3.14")),
     row("sccache", "setting sccache changed", flags=("--sccache", "local")),
+    row("build_type compiled_with", "compiled with changed", flags=("--build-type", "Debug")),
+    row("sanitize", "compiled with changed", flags=("--sanitize", "address")),
     row("env variables", "variable A changed", env__A='"1"'),
     row("env_flags", "variable A changed", flags=("--env", "A=1,2")),
     row("phases.env", "variable A changed", phases__conda_cpp__env__A='"1"'),

@@ -97,12 +97,20 @@ class Copy:
             f'set("{name}" {_bracketed(value)} CACHE STRING ""{" FORCE" if force else ""})\n'
             for name, value in entries.items()
         )
-        for name, file in list(self.files.items()) if entries else []:
-            path = PurePosixPath(name)
-            if path.name == "CMakeLists.txt" and re.search(r"(?im)^\s*project\s*\(", file.text()):
-                preload = str(path.with_name("PreLoad.cmake"))
-                self.files.setdefault(preload, SourceFile.of(PLAIN, b""))
-                self.edit(shim, preload, lambda text: text + to_bytes(f"\n{lines}"))
+        for preload in self.preload_files() if entries else []:
+            self.append(shim, preload, lines)
+
+    def preload_files(self) -> list[str]:
+        """The name of one for each CMake project."""
+        return [
+            str(PurePosixPath(name).with_name("PreLoad.cmake"))
+            for name in self.named(r"(.*/)?CMakeLists\.txt")
+            if re.search(r"(?im)^\s*project\s*\(", self.files[name].text())
+        ]
+
+    def append(self, shim: str, name: str, lines: str) -> None:
+        self.files.setdefault(name, SourceFile.of(PLAIN, b""))
+        self.edit(shim, name, lambda text: text + to_bytes(f"\n{lines}"))
 
     def cmake_calls(self, function: str) -> bool:
         lists = (file for name, file in self.files.items() if name.endswith("CMakeLists.txt"))

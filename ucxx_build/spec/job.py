@@ -16,7 +16,7 @@ from ucxx_build.settings.declared import JobSettings
 from ucxx_build.settings.phases import UCX, Phase
 from ucxx_build.settings.tables import Mount
 from ucxx_build.source.tree import EXECUTABLE, PLAIN, SourceFile, SourceTree
-from ucxx_build.spec import ucx_headers
+from ucxx_build.spec import compiling, ucx_headers
 from ucxx_build.spec.edits import Copy
 from ucxx_build.spec.environment import JobPaths
 from ucxx_build.spec.mounts import Offered, read_mount
@@ -66,6 +66,7 @@ class JobSpec:
     head_commit: str
     version_tag: str | None
     command: tuple[str, ...]
+    compiled_with: Mapping[str, str]  # The build type and the sanitizer, if flags chose them.
 
     def readable_headers(self) -> dict[str, str]:
         """The digest of each header of the given UCX that this job can read."""
@@ -119,7 +120,11 @@ class Describer:
             head_commit=checkout.commit,
             version_tag=checkout.tag,
             command=settings.ucx.command if job.phase.name == UCX else self._script(job.phase),
+            compiled_with=self._compiled_with(job.phase),
         )
+
+    def _compiled_with(self, phase: Phase) -> dict[str, str]:
+        return compiling.compiled_with(self.settings) if compiling.compiles(phase) else {}
 
     def _has_ucx(self, job: Job) -> bool:
         inputs = [*(need.partition(":")[0] for need in job.needs), *(s.phase for s in job.supplied)]
@@ -169,6 +174,8 @@ class Describer:
         if copy.cmake_calls("rapids_cpm_init"):
             downloads = {"CPM_SOURCE_CACHE": str(paths.root / "cache/cpm")}
             copy.preload_cmake("cpm-cache", downloads, force=False)
+        if how := self._compiled_with(phase):
+            compiling.edit_copy(copy, phase, how)
         copy.preload_cmake("cmake-entries", settings.cmake)
         if self._has_ucx(job) and not self.plan.checkout.knows_no_libucx:
             copy.preload_cmake("cmake-entries", {"ucx_DIR": str(paths.root / "job/shims/cmake")})

@@ -14,6 +14,7 @@ from ucxx_build.settings.tables import Network
 from ucxx_build.settings.values import is_url
 from ucxx_build.source.checkout import Checkout
 from ucxx_build.spec.case_filter import CaseFilter
+from ucxx_build.spec.compiling import compiles
 from ucxx_build.spec.edits import CHANNEL_LIST, DEPENDENCIES
 from ucxx_build.spec.environment import JobPaths
 
@@ -143,6 +144,10 @@ def _shim_settings(
         "TOOLSET": paths.gcc_toolset,
         "GPU": ("required" if job.slice.gpu else "hidden") if test else "optional",
     }
+    if test:
+        values["FORCE"] = settings.force
+    if settings.sanitize and (compiles(job.phase) or job.phase.needs):
+        values["SANITIZER"] = settings.sanitize
     return {
         f"UCXX_BUILD_{name}": str(value).lower() if isinstance(value, bool) else value
         for name, value in values.items()

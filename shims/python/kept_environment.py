@@ -1,0 +1,220 @@
+"""Usage: kept_environment.py HELPER WORD...
+
+Runs a test script's installing command, unless the lane has kept what the same command made. What
+is kept is a tree of hard links, taken before any test ran. Our packages are known by their content,
+and are put in afresh when it differs.
+"""
+
+import contextlib
+import hashlib
+import itertools
+import json
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+import time
+import zipfile
+from pathlib import Path
+
+JOB = Path(os.environ["UCXX_BUILD_JOB"])
+KEPT = Path(os.environ["UCXX_BUILD_CACHE"], "environments")
+FORMAT = 1
+MAX_AGE = 24 * 3600  # Then the channels are asked again: they may have newer packages.
+
+
+class Environment:
+    folder: Path
+    ours: "list[Path]"  # Our package files that may be in it.
+
+    def description(self) -> object:
+        """All that decides which other packages it holds."""
+        raise NotImplementedError
+
+    def renew_ours(self, helper: str) -> int:
+        raise NotImplementedError
+
+
+class CondaEnvironment(Environment):
+    def __init__(self, words: "list[str]", name: str) -> None:
+        self.words = words
+        self.folder = JOB / "envs" / name
+        self.records = {
+            index.parent / file: record
+            for index in sorted(JOB.glob("inputs/*/*/repodata.json"))
+            for section in ("packages", "packages.conda")
+            for file, record in json.loads(index.read_bytes()).get(section, {}).items()
+        }
+        self.ours = list(self.records)
+
+    def description(self) -> object:
+        names = {record["name"] for record in self.records.values()}
+
+        def unpinned(specs: "list[str]") -> "list[str]":
+            """Our pins on each other change with every commit."""
+            return sorted(spec.split()[0] if spec.split()[0] in names else spec for spec in specs)
+
+        needs = [
+            [
+                r["name"],
+                _series(r["version"]),
+                *(unpinned(r.get(k, [])) for k in ("depends", "constrains")),
+            ]
+            for r in self.records.values()
+        ]
+        files = _contents([*self.words, str(JOB / "home/.condarc")])
+        return [self.words, files, needs, _variables("CONDA_|MAMBA_"), shutil.which("mamba")]
+
+    def renew_ours(self, helper: str) -> int:
+        files = {record["name"]: str(file) for file, record in self.records.items()}
+        renewed = []
+        for meta in self.folder.glob("conda-meta/*.json"):
+            name = meta.stem.rsplit("-", 2)[0]
+            if name in files:
+                renewed.append(files[name])
+                for path in json.loads(meta.read_bytes())["files"]:
+                    (self.folder / path).unlink(missing_ok=True)
+                    with contextlib.suppress(OSError):  # Python would import an empty folder.
+                        os.removedirs((self.folder / path).parent)
+                meta.unlink()
+        command = [helper, "install", "--yes", "--prefix", str(self.folder), *renewed]
+        return subprocess.call(command) if renewed else 0
+
+
+class Venv(Environment):
+    def __init__(self, words: "list[str]", wheels: "dict[str, Path]") -> None:
+        self.words = words
+        self.wheels = wheels
+        self.folder = JOB / "venv"
+        self.ours = list(wheels.values())
+
+    def description(self) -> object:
+        def needs(word: str) -> object:
+            with zipfile.ZipFile(self.wheels[word]) as wheel:
+                (name,) = (n for n in wheel.namelist() if re.fullmatch(r"[^/]+-info/METADATA", n))
+                lines = re.findall(r"(?m)^(?:Name|Requires-.*?): .*", wheel.read(name).decode())
+            return [
+                lines,
+                _series(self.wheels[word].name.split("-")[1]),
+                word.rpartition(".whl")[2],
+            ]
+
+        others = [word for word in self.words if word not in self.wheels]
+        files = _contents([*others, os.environ.get("PIP_CONSTRAINT", "")])
+        present = sorted(str(info) for path in sys.path for info in Path(path).glob("*.dist-info"))
+        python = [os.path.realpath(sys.executable), sys.version]
+        return [others, [*map(needs, self.wheels)], files, present, python, _variables("PIP_")]
+
+    def renew_ours(self, helper: str) -> int:
+        return subprocess.call([helper, "install", "--force-reinstall", "--no-deps", *self.ours])
+
+
+def made_by(words: "list[str]") -> "Environment | None":
+    """None for a command that makes no environment with our packages in it."""
+    if words[:2] == ["env", "create"]:
+        names = [name for flag, name in itertools.pairwise(words) if flag in ("-n", "--name")]
+        if names and not (JOB / "envs" / names[0]).exists():
+            return CondaEnvironment(words, names[0])
+    elif words[:1] == ["install"] and Path(sys.prefix) == JOB / "venv":
+        paths = {word: Path(re.sub(r"\[[^/]*\]$", "", word)) for word in words}
+        wheels = {w: p for w, p in paths.items() if p.suffix == ".whl" and p.is_file()}
+        elsewhere = {"-t", "--target", "--prefix", "--root", "--user"}
+        if wheels and not elsewhere & {word.partition("=")[0] for word in words}:
+            return Venv(words, wheels)
+    return None
+
+
+def main(helper: str, words: "list[str]") -> int:
+    environment = made_by(words)
+    if environment is None:
+        return subprocess.call([helper, *words])
+    kept = KEPT / environment.folder.name
+    shims = _contents([str(path) for path in sorted(Path(__file__).parent.glob("*.py"))])
+    machine = [
+        platform.libc_ver(),
+        os.environ["UCXX_BUILD_GPU"],
+        _contents([f"{JOB}/state/mounted"]),
+    ]
+    described = json.dumps([str(JOB), shims, machine, environment.description()])
+    record = {
+        "format": FORMAT,
+        "description": hashlib.sha256(described.encode()).hexdigest(),
+        "ours": _contents([str(path) for path in environment.ours]),
+        "made": time.time(),
+    }
+    before = _usable_record(kept, record["description"])
+    if before and _link_tree(kept / "files", environment.folder):
+        with (JOB / "state/shims").open("a") as acted:
+            acted.write("kept-environment\n")
+        same = before["ours"] == record["ours"]
+        print(
+            "ucxx-build: using the kept test environment, which "
+            + ("holds these very packages." if same else "now gets the new packages."),
+            file=sys.stderr,
+        )
+        if same:
+            return 0
+        record["made"] = before["made"]
+        (kept / "record.json").unlink()  # If this fails, the next run starts afresh.
+        status = environment.renew_ours(helper)
+    else:
+        status = subprocess.call([helper, *words])
+    shutil.rmtree(kept, ignore_errors=True)
+    if status == 0 and _link_tree(environment.folder, kept / "files"):
+        (kept / "record.json").write_text(json.dumps(record))
+    return status
+
+
+def _usable_record(kept: Path, description: object) -> "dict[str, object] | None":
+    try:
+        record: dict[str, object] = json.loads((kept / "record.json").read_bytes())
+    except (OSError, ValueError):
+        return None
+    if (
+        os.environ.get("UCXX_BUILD_FORCE") == "true"
+        or (record.get("format"), record.get("description")) != (FORMAT, description)
+        or time.time() - float(str(record["made"])) > MAX_AGE
+    ):
+        return None
+    # A test that wrote into a file of its environment wrote into the kept one too.
+    written = ["find", kept / "files", "-type", "f", "-newer", kept / "record.json"]
+    found = subprocess.run(list(map(str, written)), capture_output=True)
+    return None if found.stdout or found.returncode else record
+
+
+def _link_tree(source: Path, target: Path) -> bool:
+    """The target is replaced only by a whole tree."""
+    partial = target.with_name(f"{target.name}.partial")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    whole = subprocess.run(["cp", "-alT", source, partial], capture_output=True).returncode == 0
+    shutil.rmtree(target if whole else partial, ignore_errors=True)
+    if whole:
+        partial.rename(target)
+    return whole
+
+
+def _contents(words: "list[str]") -> "list[str]":
+    """The digest of each file that a word, or an option's value, names."""
+    digests = []
+    for path in (word.rpartition("=")[2] if word[:1] == "-" else word for word in words):
+        if os.path.isfile(path):
+            digest = hashlib.sha256()
+            with open(path, "rb") as file:
+                while block := file.read(1 << 20):
+                    digest.update(block)
+            digests.append(digest.hexdigest())
+    return digests
+
+
+def _series(version: str) -> "list[str]":
+    return version.split(".")[:2]
+
+
+def _variables(start: str) -> "list[tuple[str, str]]":
+    return sorted(pair for pair in os.environ.items() if re.match(start, pair[0]))
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1], sys.argv[2:]))
