@@ -1,5 +1,6 @@
 """The test cases in the JUnit files that a job's gtest and pytest runs wrote."""
 
+import contextlib
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -54,7 +55,7 @@ def first_failed_case(reports: Iterable[bytes], log: Path) -> str | None:
     if failed := failed_cases(reports)[0]:
         return failed[0]
     running = None
-    with log.open(errors="replace") as lines:
+    with contextlib.suppress(OSError), log.open(errors="replace") as lines:
         for line in lines:
             if found := _GTEST_LINE.search(line):
                 running = found[2] if found[1] == "RUN" else None
