@@ -4,8 +4,12 @@ import contextlib
 import difflib
 import errno
 import os
+import re
+import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
 class Failure(Exception):
@@ -46,16 +50,20 @@ def suggest(word: str, known: Iterable[str]) -> str:
 
 
 @contextlib.contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """An OSError of this block is about `path`. A failed write names no file, or a partial one."""
+def writing_to(path: Path) -> Iterator[None]:
+    """A disk that fills up in this block is that of `path`: a failed write names no file."""
     try:
         yield
     except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error
+        first = _first_of(error)
+        if first.errno not in _FULL:
+            raise
+        raise OSError(first.errno, first.strerror, str(path)) from error
 
 
 def describe_os_error(error: OSError) -> str:
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+    error = _first_of(error)
+    if error.errno in _FULL:
         # A copy names its source first, and it is the target's disk that is full.
         target = error.filename2 or error.filename
         disk = f"The disk at {_mount_point(str(target))}" if target else "A disk"
@@ -68,6 +76,16 @@ def describe_os_error(error: OSError) -> str:
     if error.errno in (errno.EACCES, errno.EROFS):
         fix = "\nCheck who owns it, or choose another place."
     return f"{where}{error.strerror or error}.{fix}"
+
+
+def _first_of(error: OSError) -> OSError:
+    """shutil.copytree goes on after an error, and then raises one with the text of them all."""
+    if isinstance(error, shutil.Error) and isinstance(error.args[0], list):
+        _, target, text = error.args[0][0]
+        if found := re.match(r"\[Errno (\d+)\]", text):
+            return OSError(int(found[1]), os.strerror(int(found[1])), target)
+        return OSError(text)
+    return error
 
 
 def _mount_point(name: str) -> Path:

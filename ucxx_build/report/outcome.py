@@ -14,7 +14,7 @@ from typing import Any
 from ucxx_build.base import console, files, layout
 from ucxx_build.base.ci import Service, current_service
 from ucxx_build.base.console import inform, paint, say, tell
-from ucxx_build.base.errors import naming
+from ucxx_build.base.errors import writing_to
 from ucxx_build.base.masking import mask_all
 from ucxx_build.cache.forecast import Decision
 from ucxx_build.plan.model import Plan
@@ -114,10 +114,6 @@ def conclude(
         say("\n" + failures.explain(group, console.width()), 2)
     if not (settings.quiet or service) and all(result.ok or result.excused for result in results):
         _offer_installations(plan, settings, installations)
-    counts = Counter(result.status for result in results)
-    where = f" Report: {short(places.report)}" if places.report else ""
-    tell("\n" + ", ".join(f"{number} {status}" for status, number in counts.items()) + f".{where}")
-
     if service:
         _tell_service(service, plan, results, places.logs)
     document = documents.report_document(plan, runner, results, steps)
@@ -132,11 +128,14 @@ def conclude(
     if settings.json:
         console.emit_json(document)
     if places.report:
-        with naming(places.report):
+        with writing_to(places.report):
             files.write_json(places.report, mask_all(document))
     if path := places.junit(plan, settings):
-        with naming(path):
+        with writing_to(path):
             files.write_atomic(path, junit.junit_xml(results, plan.left_out))
+    counts = Counter(result.status for result in results)
+    where = f" Report: {short(places.report)}" if places.report else ""
+    tell("\n" + ", ".join(f"{number} {status}" for status, number in counts.items()) + f".{where}")
 
 
 def _closing_table(results: Sequence[Result], steps: Mapping[str, Sequence[Step]]) -> str:
