@@ -3,11 +3,16 @@
 import hashlib
 import json
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
 import make_package
-from support import ARCH, BUILDS, OTHER_ARCH, SLICE, VERSION, git, seen_in, snapshot
+from support import ARCH, BUILDS, OTHER_ARCH, SLICE, STAMP, VERSION, git, seen_in, snapshot
+from ucxx_build.base.errors import UsageError
+from ucxx_build.plan.inputs import InputFolder
+from ucxx_build.plan.model import Slice
+from ucxx_build.settings.phases import all_phases
 
 
 def test_a_job_gets_exactly_what_the_one_before_it_made(project):
@@ -145,3 +150,48 @@ def test_a_checkout_without_conda_python_builds_its_packages_in_conda_cpp(projec
     assert "Left out conda_python" in project.run("build").out
     assert len(project.manifest("conda_cpp")["files"]) == 2
     assert "python/ucxx/ucxx/core.py" in seen_in(project.package("conda_cpp"))["source"]
+
+
+def test_a_built_package_must_admit_its_input_and_its_siblings(project):
+    make = f"python3 ci/make_package.py conda {{}} {VERSION} --depends '{{}} =={VERSION} cuda12_7'"
+    lines = [make.format("ucxx", "libucxx"), make.format("ucxx-tests", "ucxx")]
+    project.script("conda_python", make="\n".join(lines))
+    make_package.conda(project.folder / "in", "libucxx", VERSION, ARCH, "12")
+    project.run("conda_python", "--inputs", "in", code=1)
+    cause = project.report()["conda_python"]["diagnosis"]["cause"]
+    for name in ("libucxx", "ucxx"):
+        assert f"cuda12_7, which rules out {name}-{VERSION}-cuda12_0.tar.bz2" in cause
+
+
+def supplied(folder, *phases):
+    checkout = SimpleNamespace(version=VERSION, stamp=STAMP)
+    inputs, where = InputFolder([folder], checkout, None), Slice(ARCH, "12.9.1", "3.11", "slice")
+    found = [inputs.find(all_phases()[phase], where, "a job") for phase in phases]
+    return [file.name for product in found for file in product.files]
+
+
+@pytest.mark.parametrize("order", [("conda_cpp", "conda_python"), ("conda_python", "conda_cpp")])
+def test_the_inputs_of_one_job_must_admit_each_other(tmp_path, order):
+    make_package.conda(tmp_path, "libucxx", VERSION, ARCH, "12")
+    make_package.conda(tmp_path, "ucxx", VERSION, ARCH, "12", depends=["libucxx * cuda12_0"])
+    assert sorted(supplied(tmp_path, *order)) == ["libucxx", "ucxx"]
+    make_package.conda(tmp_path, "ucxx", VERSION, ARCH, "12", depends=["libucxx * cuda12_7"])
+    with pytest.raises(UsageError, match="cuda12_7, which rules out libucxx-"):
+        supplied(tmp_path, *order)
+
+
+def test_a_supplied_sibling_is_of_another_slice_or_must_admit_the_main_package(tmp_path):
+    make_package.conda(tmp_path, "libucxx", VERSION, ARCH, "12")
+    pins = ["libucxx * cuda13_0"]
+    make_package.conda(tmp_path, "libucxx-examples", VERSION, ARCH, "", build="0", depends=pins)
+    with pytest.raises(UsageError, match=r"libucxx-examples.* rules out libucxx-"):
+        supplied(tmp_path, "conda_cpp")
+    make_package.conda(tmp_path, "libucxx", VERSION, ARCH, "13")
+    assert supplied(tmp_path, "conda_cpp") == ["libucxx"]
+
+
+def test_a_supplied_wheel_must_admit_what_this_source_builds(tmp_path):
+    pins = ["ucxx-cu12==0.49.*"]
+    make_package.wheel(tmp_path, "distributed-ucxx", VERSION, "any", "12", depends=pins)
+    with pytest.raises(UsageError, match=f"but the source is {VERSION}"):
+        supplied(tmp_path, "wheel_distributed_ucxx")

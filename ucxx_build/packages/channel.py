@@ -5,7 +5,8 @@ import hashlib
 from pathlib import Path
 
 from ucxx_build.base.files import sweep_partials, write_json
-from ucxx_build.packages.read import SUBDIRS, SUFFIXES, Unreadable, conda_index
+from ucxx_build.packages.model import SUBDIRS
+from ucxx_build.packages.read import SUFFIXES, Unreadable, conda_index
 
 
 def write_index(channel: Path, arch: str) -> None:
@@ -28,11 +29,9 @@ def has_index(channel: Path, arch: str) -> bool:
 
 
 def _checksums(path: Path) -> dict[str, object]:
-    sums: dict[str, object] = {"size": path.stat().st_size}
-    for algorithm in ("md5", "sha256"):
-        with path.open("rb") as file:
-            digest = hashlib.new(algorithm, usedforsecurity=False)
-            while block := file.read(1 << 20):
-                digest.update(block)
-        sums[algorithm] = digest.hexdigest()
-    return sums
+    md5, sha256 = hashlib.md5(usedforsecurity=False), hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            md5.update(block)
+            sha256.update(block)
+    return {"size": path.stat().st_size, "md5": md5.hexdigest(), "sha256": sha256.hexdigest()}

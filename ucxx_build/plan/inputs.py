@@ -4,15 +4,16 @@ import contextlib
 import functools
 import itertools
 import os
-import re
 from pathlib import Path
 
 from ucxx_build.base.errors import UsageError
 from ucxx_build.base.files import holds
 from ucxx_build.packages import manifest as manifests
 from ucxx_build.packages.check import Expectation
-from ucxx_build.packages.read import SUFFIXES, Package, Unreadable, name_in_file_name, read_package
-from ucxx_build.plan.model import Product, Slice, expectation
+from ucxx_build.packages.model import Package, name_in_file_name, without_cuda_suffix
+from ucxx_build.packages.read import SUFFIXES, Unreadable, read_package
+from ucxx_build.plan.expected import expected_of
+from ucxx_build.plan.model import Product, Slice
 from ucxx_build.settings.phases import UCX, Phase
 from ucxx_build.settings.tables import AXES
 from ucxx_build.source.checkout import Checkout
@@ -28,6 +29,7 @@ class InputFolder:
         self.checkout = checkout
         self.ucx = ucx
         self._read = functools.cache(read_package)
+        self._given: dict[str, dict[str, tuple[Package, ...]]] = {}  # By job, then by phase.
 
     @functools.cached_property
     def paths(self) -> list[Path]:
@@ -52,21 +54,24 @@ class InputFolder:
         """None if nothing here is of that phase. Raises UsageError if what is here is wrong."""
         if need.output not in SUFFIXES:
             return self._by_manifest(need, where, consumer)
-        expected = expectation(self.checkout, need, where)
-        family = _family(expected.names[0])
+        expected = expected_of(self.checkout, need, where)
+        family = without_cuda_suffix(expected.names[0])
         offered = [
             path
             for path in self.paths
             if path.name.endswith(SUFFIXES[need.output])
-            and _family(name_in_file_name(path.name)) == family
+            and without_cuda_suffix(name_in_file_name(path.name)) == family
         ]
         if not offered:
             return None
         try:
-            main = self._choose([self._read(path) for path in offered], expected, need, where)
-            return Product(
-                need.name, self._with_siblings(main, expected, need), _manifest(main, need)
-            )
+            mains = [self._read(path) for path in offered]
+            main = self._choose(mains, expected, need, where)
+            packages = self._with_siblings(main, mains, expected, need)
+            given = self._given.setdefault(consumer, {})
+            given[need.name] = packages
+            _require_installable(packages, list(itertools.chain(*given.values())), expected)
+            return Product(need.name, packages, _manifest(main, need))
         except (Unreadable, ValueError) as error:
             raise UsageError(
                 f"{wanted(need, where, consumer)}\n{error}.\n{fix(need, where)}"
@@ -127,8 +132,9 @@ class InputFolder:
         return fitting[0]
 
     def _with_siblings(
-        self, main: Package, expected: Expectation, need: Phase
+        self, main: Package, mains: list[Package], expected: Expectation, need: Phase
     ) -> tuple[Package, ...]:
+        """`mains` are the builds of the main package that are here, for whatever slice."""
         home = _home(main)
         manifest = _manifest(main, need)
         if manifest is None:
@@ -139,7 +145,15 @@ class InputFolder:
                 if home in p.parents[:2] and name_in_file_name(p.name) in names
             ]
             read = [self._read(path) for path in near if path.name.endswith(SUFFIXES[need.output])]
-            return (main, *(package for package in read if not expected.mismatch(package)))
+            fitting = [package for package in read if not expected.mismatch(package)]
+            # A sibling's name need not tell its slice, but its pin on the main package does.
+            of_other_builds = [
+                package
+                for package in fitting
+                if expected.conflict(package, [main])
+                and not all(expected.conflict(package, [other]) for other in mains)
+            ]
+            return (main, *(package for package in fitting if package not in of_other_builds))
 
         self._require_same_source(manifest, need, main.path.name)
         if main.relative not in manifest.files:
@@ -151,11 +165,24 @@ class InputFolder:
         return packages
 
 
+def _require_installable(
+    packages: tuple[Package, ...], given: list[Package], expected: Expectation
+) -> None:
+    """`given` is all that the same job gets from here, `packages` among it."""
+    for package in given:
+        if package in packages:
+            problem = expected.mismatch(package) or expected.fault(package, given)
+        else:
+            problem = expected.conflict(package, packages)
+        if problem:
+            raise ValueError(f"{package.path.name} {problem}")
+
+
 def wanted(need: Phase, where: Slice, consumer: str) -> str:
     if not need.packages:
         return f"{consumer} needs the output of {need.name}."
     kind = "wheel" if need.output == "wheel" else "conda package"
-    name = _family(need.packages[0].format(arch=where.arch, cuda=where.cuda_major))
+    name = without_cuda_suffix(need.packages[0].format(arch=where.arch, cuda=where.cuda_major))
     return (
         f"{consumer} needs exactly one {name} {kind} for {where.arch} and CUDA {where.cuda_major}."
     )
@@ -163,10 +190,6 @@ def wanted(need: Phase, where: Slice, consumer: str) -> str:
 
 def fix(need: Phase, where: Slice) -> str:
     return f"Point --inputs at the output of {need.name}:{where.name}."
-
-
-def _family(name: str) -> str:
-    return re.sub(r"-cu\d+$", "", name)
 
 
 def _home(package: Package) -> Path:

@@ -7,9 +7,11 @@ from pathlib import Path
 from ucxx_build.base import files
 from ucxx_build.base.errors import Failure
 from ucxx_build.packages import channel, manifest
-from ucxx_build.packages.read import SUFFIXES, Package, PackageFile, Unreadable, read_package
+from ucxx_build.packages.model import Package, PackageFile
+from ucxx_build.packages.read import SUFFIXES, Unreadable, read_package
+from ucxx_build.plan.expected import expected_of
 from ucxx_build.plan.inputs import SCRATCH
-from ucxx_build.plan.model import Job, Plan, Product, expectation
+from ucxx_build.plan.model import Job, Plan, Product
 from ucxx_build.run.collect import lines
 from ucxx_build.settings.phases import all_phases
 from ucxx_build.spec.job import JobSpec
@@ -48,8 +50,8 @@ class Output:
 class Packages(Output):
     def check(self, folder: Path, plan: Plan, job: Job, spec: JobSpec) -> Checked:
         out, phase = folder / "out", job.phase
-        expected = expectation(plan.checkout, phase, job.slice)
-        consumed = {file.sha256 for product in spec.inputs.values() for file in product.files}
+        expected = expected_of(plan.checkout, phase, job.slice)
+        consumed = [file for product in spec.inputs.values() for file in product.files]
         paths = [
             path
             for path in sorted([*out.glob("*"), *out.glob("*/*")])
@@ -61,11 +63,11 @@ class Packages(Output):
             try:
                 if path.is_symlink() or path.parent.is_symlink() or not path.is_file():
                     raise Unreadable(f"{path.name} is not a plain file")
+                if any(path.name == f.path.name and files.holds(path, f.sha256) for f in consumed):
+                    continue
                 package = read_package(path)
             except Unreadable as error:
                 problems.append(str(error))
-                continue
-            if package.sha256 in consumed:
                 continue
             if mismatch := expected.mismatch(package):
                 problems.append(f"{path.name} {mismatch}")
@@ -77,6 +79,11 @@ class Packages(Output):
                 )
             else:
                 packages[package.name] = package
+        for package in packages.values():
+            if fault := expected.fault(package, [*consumed, *packages.values()]):
+                problems.append(f"{package.path.name} {fault}")
+            elif package.is_empty:
+                warnings.append(f"{package.path.name} holds no files, only pins on other packages.")
         if not problems and expected.names[0] not in packages:
             made = ", ".join(path.name for path in paths)
             problems.append(f"it made no {expected.names[0]}" + (f", only {made}" if made else ""))

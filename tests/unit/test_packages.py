@@ -1,0 +1,263 @@
+"""A package passes only if it would install, and odd packages that do install pass."""
+
+import dataclasses
+import io
+import json
+import tarfile
+import tracemalloc
+import zipfile
+
+import pytest
+from conda_package_streaming.package_streaming import zstd
+
+import make_package
+from make_package import with_paths, with_record
+from ucxx_build.base.limits import RECORD_BYTES
+from ucxx_build.packages.check import Expectation
+from ucxx_build.packages.read import Unreadable, read_package
+
+VERSION = "0.50.0a3"
+INFO = f"ucxx_cu12-{VERSION}.dist-info"
+LINUX = "manylinux_2_28_x86_64"
+STEM = f"ucxx-{VERSION}-cuda12_0"
+CONDA = Expectation(
+    names=("ucxx", "ucxx-tests"),
+    related=("libucxx",),
+    versions=(VERSION, f"{VERSION}.post260101"),
+    arch="x86_64",
+    cuda="12",
+    cuda_release="12.9",
+    py="3.12",
+)
+WHEEL = dataclasses.replace(CONDA, names=("ucxx-cu12",), related=("libucxx-cu12",))
+
+
+def elf(machine, bits=2):
+    return b"\x7fELF" + bytes([bits, 1]) + bytes(12) + machine.to_bytes(2, "little") + bytes(44)
+
+
+X86, ARM, CUBIN = elf(62), elf(183), elf(190)
+
+
+def problem(path, *beside):
+    expected = WHEEL if path.suffix == ".whl" else CONDA
+    try:
+        package = read_package(path)
+    except Unreadable as error:
+        return str(error).removeprefix(f"{path.name} ")
+    return expected.mismatch(package) or expected.fault(package, map(read_package, beside))
+
+
+def assert_verdict(found, cause):
+    assert found is None if cause is None else cause in str(found), found
+
+
+def changed(members, changes):
+    return {name: new for name, new in (members | (changes or {})).items() if new is not None}
+
+
+def wheel(folder, files=None, then=None, tag=f"py3-none-{LINUX}", says=""):
+    """`files` are changed before RECORD is written, and `then` after."""
+    members = {
+        "ucxx/a.py": b"A = 1\n",
+        f"{INFO}/METADATA": f"Name: ucxx-cu12\nVersion: {VERSION}\n{says}\n",
+        f"{INFO}/WHEEL": f"Wheel-Version: 1.0\nTag: {tag}\n",
+    }
+    path = folder / f"ucxx_cu12-{VERSION}-{tag}.whl"
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in changed(with_record(changed(members, files), INFO), then).items():
+            archive.writestr(name, content)
+    return path
+
+
+def tar(members, mode="w"):
+    """A member is its bytes, or the type and target of a link."""
+    file = io.BytesIO()
+    with tarfile.open(fileobj=file, mode=mode) as archive:
+        for name, content in members.items():
+            entry = tarfile.TarInfo(name)
+            if isinstance(content, tuple):
+                (entry.type, entry.linkname), content = content, b""
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
+    return file.getvalue()
+
+
+def conda(folder, suffix=".conda", files=None, then=None, listed=(), parts=("info", "pkg"), **says):
+    index = {"name": "ucxx", "version": VERSION, "build": "cuda12_0", "subdir": "linux-64"} | says
+    members = {"lib/a.so": X86, "info/index.json": json.dumps(index).encode()}
+    members = with_paths(changed(members, files))
+    paths = json.loads(members["info/paths.json"])["paths"] + list(listed)
+    members = changed(members | {"info/paths.json": json.dumps({"paths": paths}).encode()}, then)
+    path = folder / f"{STEM}{suffix}"
+    if suffix == ".tar.bz2":
+        path.write_bytes(tar(members, "w:bz2"))
+        return path
+    with zipfile.ZipFile(path, "w") as archive:
+        for part in parts:
+            own = {n: c for n, c in members.items() if n.startswith("info/") == (part == "info")}
+            archive.writestr(f"{part}-{STEM}.tar.zst", zstd.compress(tar(own)))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("form", "cause"),
+    [
+        ({}, None),
+        ({"files": {"ucxx.libs/libz-1a2b3c4d.so.1": X86, f"{INFO}/sboms/a.json": b"{}"}}, None),
+        ({"files": {"ucxx/kernel.cubin": CUBIN, 'ucxx/a, "b".txt': b""}}, None),
+        ({"files": {f"ucxx_cu12-{VERSION}.data/scripts/run": X86}}, None),
+        ({"then": {"ucxx/": b"", f"{INFO}/RECORD.jws": b"signed"}}, None),
+        ({"tag": f"py3-none-manylinux_2_28_aarch64.{LINUX}"}, None),
+        ({"tag": "py2.py3-none-any"}, None),
+        ({"tag": f"cp39-abi3-manylinux2014_x86_64.{LINUX}"}, None),
+        ({"tag": "cp311.cp312-none-linux_x86_64"}, None),
+        ({"files": {"ucxx/a.py": None}}, "holds nothing but metadata"),
+        ({"files": {"ucxx/a.py": None}, "then": {"ucxx/": b""}}, "holds nothing but metadata"),
+        ({"then": {"ucxx/a.py": None}}, "lacks 'ucxx/a.py', which its RECORD lists"),
+        ({"then": {"ucxx/a.py": b"A = 2\n"}}, "differs from its RECORD in 'ucxx/a.py'"),
+        ({"then": {"b": b"", "c": b""}}, "holds 'b' and 1 more, which its RECORD does not list"),
+        ({"then": {f"{INFO}/RECORD": None}}, "has no RECORD"),
+        ({"then": {f"{INFO}/RECORD": b"ucxx/a.py,,\n"}}, "no SHA-256 or stronger hash"),
+        ({"files": {f"{INFO}/WHEEL": None}}, "has no WHEEL"),
+        ({"files": {f"{INFO}/WHEEL": "Wheel-Version: 2.0\n"}}, "Wheel-Version 2.0"),
+        ({"files": {f"{INFO}/WHEEL": "Wheel-Version: 1.0\nTag: py3-none-any\n"}}, "other tags"),
+        ({"files": {f"{INFO}/METADATA": "Name: ucxx-cu12\nVersion: 9\n"}}, "holds version 9"),
+        ({"files": {f"{INFO}/METADATA": "Name: ucxx\nVersion: 9\n"}}, "holds the package ucxx"),
+        ({"files": {"b-1.dist-info/METADATA": b""}}, "2 .dist-info folders"),
+        ({"files": {"../b.py": b""}}, "outside the folder"),
+        ({"files": {"ucxx//a.py": b""}}, "twice"),
+        ({"files": {f"ucxx_cu12-{VERSION}.data/bin/run": b""}}, "installer has no place"),
+        ({"files": {"ucxx/bin/tool": ARM}}, "binaries for aarch64, such as 'ucxx/bin/tool'"),
+        ({"files": {"ucxx/a.so": elf(62, bits=1)}}, "binaries for another CPU"),
+        ({"files": {"ucxx/a.so": X86}, "tag": "py3-none-any"}, "is for any CPU, but"),
+        ({"files": {"a.so": X86}, "tag": f"py3-none-linux_aarch64.{LINUX}"}, "aarch64 and x86_64"),
+        ({"tag": "py3-none-macosx_11_0_x86_64"}, "not for Linux"),
+        ({"tag": f"py3-none-{LINUX}.win_amd64"}, "is for win_amd64"),
+        ({"tag": "py3-none-musllinux_1_2_x86_64"}, "not for Linux with glibc"),
+        ({"tag": f"cp313-abi3-{LINUX}"}, "is for Python 3.13, not 3.12"),
+        ({"tag": f"cp312-cp311-{LINUX}"}, "no tag that CPython 3.12 accepts"),
+        ({"tag": "py2-none-any"}, "no tag that CPython 3.12 accepts"),
+        ({"says": "Requires-Python: >=3.12.2,<3.13"}, None),
+        ({"says": "Requires-Python: >=3.13"}, "rules out Python 3.12"),
+    ],
+)
+def test_a_wheel(tmp_path, form, cause):
+    assert_verdict(problem(wheel(tmp_path, **form)), cause)
+
+
+LINK = {"_path": "lib/b.so", "path_type": "softlink", "sha256": "00", "size_in_bytes": 9}
+COPY = {"_path": "lib/b.so", "path_type": "hardlink", "size_in_bytes": len(X86)}
+
+
+@pytest.mark.parametrize("suffix", [".conda", ".tar.bz2"])
+@pytest.mark.parametrize(
+    ("form", "cause"),
+    [
+        ({"files": {"lib/a.cubin": CUBIN, "info/recipe/probe": ARM}}, None),
+        ({"then": {"lib/b.so": (tarfile.SYMTYPE, "of-another.so")}, "listed": [LINK]}, None),
+        ({"then": {"lib/b.so": (tarfile.LNKTYPE, "lib/a.so")}, "listed": [COPY]}, None),
+        ({"then": {"lib/b.so": X86}, "listed": [COPY | {"prefix_placeholder": "/old"}]}, None),
+        ({"listed": [{"_path": "var", "path_type": "directory"}]}, None),
+        ({"then": {"info/paths.json": None, "info/files": b"lib/a.so\n"}}, None),
+        ({"files": {"lib/a.so": None, "site-packages/a.py": b""}, "subdir": "noarch"}, None),
+        ({"noarch": "python"}, None),  # As an abi3 package says, although it has a platform.
+        ({"files": {"lib/a.so": None}, "depends": ["ucx"]}, "holds nothing but metadata"),
+        ({"then": {"lib/a.so": None}}, "lacks 'lib/a.so', which its info/paths.json lists"),
+        ({"then": {"lib/a.so": X86[:-1] + b"!"}}, "differs from its info/paths.json"),
+        ({"then": {"lib/a.so": (tarfile.SYMTYPE, "b")}}, "differs from its info/paths.json"),
+        ({"then": {"lib/b.so": X86}}, "does not list"),
+        ({"then": {"lib/b.so": (tarfile.LNKTYPE, "gone")}}, "neither a file nor a link"),
+        ({"then": {"info/paths.json": None}}, "has no info/paths.json"),
+        ({"then": {"info/index.json": None}}, "has no info/index.json"),
+        ({"then": {"info/index.json": b"{}"}}, "lacks 'name' in its metadata"),
+        ({"files": {"/etc/b": b""}}, "outside the folder"),
+        ({"files": {"bin/tool": ARM}}, "binaries for aarch64"),
+        ({"subdir": "noarch"}, "is for any CPU, but holds binaries for x86_64"),
+        ({"files": {"lib/a.so": b""}, "subdir": "osx-64"}, "is for osx-64, not x86_64"),
+        ({"version": "9.9"}, "holds the package ucxx-9.9-cuda12_0"),
+        ({"build": "cuda13_0"}, f"holds the package ucxx-{VERSION}-cuda13_0"),
+        ({"constrains": ["libucxx <0.50.0a0"]}, "but the source is"),
+    ],
+)
+def test_a_conda_package(tmp_path, suffix, form, cause):
+    assert_verdict(problem(conda(tmp_path, suffix, **form)), cause)
+
+
+def test_a_conda_package_that_lacks_a_part_or_its_end(tmp_path):
+    assert problem(conda(tmp_path, parts=["info"])) == f"lacks its part pkg-{STEM}.tar.zst"
+    path = conda(tmp_path, ".tar.bz2", then={"info/last": bytes(100_000)})
+    path.write_bytes(path.read_bytes()[:-3])
+    assert "cannot be read" in problem(path)
+
+
+@pytest.mark.parametrize(("depends", "cause"), [(["ucxx"], None), ([], "nothing but metadata")])
+def test_a_sibling_may_be_a_metapackage(tmp_path, depends, cause):
+    package = read_package(conda(tmp_path, files={"lib/a.so": None}, depends=depends))
+    assert_verdict(CONDA.fault(dataclasses.replace(package, name="ucxx-tests"), []), cause)
+
+
+@pytest.mark.parametrize(
+    ("pin", "cause"),
+    [
+        ("libucxx-cu12==0.50.*,>=0.0.0a0", None),
+        ("LibUCXX_cu12 (==0.50.*)", None),
+        (f"libucxx-cu12=={VERSION}.post260101", None),
+        ("cupy-cuda12x[ctk]>=13", None),
+        ("cuda-python>=12.6.2,<13.0a0", None),
+        ("cuda-core<2", None),
+        ('cupy-cuda13x; extra == "cu13"', None),
+        ('libucxx-cu12==9; platform_machine == "aarch64"', None),
+        ('libucxx-cu12==9; python_version == "3.12"', "rules out libucxx_cu12-"),
+        (f"libucxx-cu12=={VERSION}", "rules out libucxx_cu12-"),
+        ("libucxx-cu12>=0.50.0", "rules out libucxx_cu12-"),
+        ("libucxx-cu12 @ file:///build/a.whl", "rules out libucxx_cu12-"),
+        ("libucxx==0.50.*", "that package is called libucxx-cu12"),
+        ("libucxx-cu13==0.50.*", "rules out CUDA 12"),
+        ("cupy-cuda13x", "rules out CUDA 12"),
+        ("numba-cuda[cu13]", "rules out CUDA 12"),
+        ("cuda-bindings>=13.0.1", "rules out CUDA 12"),
+        ("numpy=>2", "an installer cannot read"),
+    ],
+)
+def test_a_wheels_pin(tmp_path, pin, cause):
+    built_with = make_package.wheel(tmp_path, "libucxx", f"{VERSION}.post260101", "x86_64", "12")
+    assert_verdict(problem(wheel(tmp_path, says=f"Requires-Dist: {pin}"), built_with), cause)
+
+
+@pytest.mark.parametrize(
+    ("pin", "cause"),
+    [
+        ("libucxx 0.50.*", None),
+        (f"libucxx >={VERSION},<0.51.0a0", None),
+        (f"libucxx =={VERSION} cuda12_*", None),
+        (f"ucxx-tests =={VERSION} any_build", None),
+        ("cuda-version >=12,<13.0a0", None),
+        ("cuda-cudart >=12.9.79,<13.0a0", None),
+        ("python_abi 3.12.* *_cp312", None),
+        ('cuda-version[version="13.*", when="python<3"]', None),
+        (f"libucxx =={VERSION} cuda12_1", "rules out libucxx-"),
+        ("libucxx 0.49.*", "rules out libucxx-"),
+        ("ucxx-tests 0.49.*", f"but the source is {VERSION}"),
+        ("cuda-version >=13,<14.0a0", "rules out CUDA 12.9"),
+        ("cuda-version 12.2.*", "rules out CUDA 12.9"),
+        ("cuda-cudart >=13.0.48,<14.0a0", "rules out CUDA 12.9"),
+        ("python >=3.11,<3.12.0a0", "rules out Python 3.12"),
+        ("numpy >=>2", "an installer cannot read"),
+    ],
+)
+def test_a_conda_packages_pin(tmp_path, pin, cause):
+    built_with = make_package.conda(tmp_path, "libucxx", "0.50.00a3", "x86_64", "12")
+    assert_verdict(problem(conda(tmp_path, depends=[pin]), built_with), cause)
+
+
+@pytest.mark.parametrize("make", [wheel, conda])
+def test_a_large_file_is_not_held_in_memory(tmp_path, make):
+    read_package(make(tmp_path))  # So that imports do not count.
+    path = make(tmp_path, files={"large": bytes(32 << 20)})
+    tracemalloc.start()
+    try:
+        read_package(path)
+        assert tracemalloc.get_traced_memory()[1] < RECORD_BYTES + (4 << 20)  # Room for metadata.
+    finally:
+        tracemalloc.stop()
