@@ -160,7 +160,7 @@ def test_a_folder_in_the_place_of_a_file_is_refused_first(project, folder, words
 
 
 def test_a_full_disk_is_the_one_that_was_written_to(project):
-    failed_copy = OSError(errno.ENOSPC, "No space", "/proc/source", None, "/dev/a/b")
+    failed_copy = OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), "/proc/source", None, "/dev/a/b")
     assert describe_os_error(failed_copy).startswith("The disk at /dev is full")
     each = [(f"a/{n}", f"/dev/b/{n}", str(failed_copy)) for n in range(500)]
     assert describe_os_error(shutil.Error(each)) == describe_os_error(failed_copy)
