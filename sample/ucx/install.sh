@@ -9,6 +9,14 @@ cp src/ucp/api/ucp.h "$prefix/include/ucp/api/"
 cp src/ucs/type/status.h "$prefix/include/ucs/type/"
 printf 'Name: ucx\nDescription: A stand-in\nVersion: %s\n' "$version" >"$prefix/lib/pkgconfig/ucx.pc"
 
+# The conda image has no compiler of its own.
+if ! command -v gcc >/dev/null; then
+  machine=$(uname -m)
+  mamba create --yes --quiet --name compiler --override-channels --channel conda-forge \
+    gcc=14 "sysroot_linux-${machine#x86_}=2.28"
+  PATH=$CONDA_ENVS_PATH/compiler/bin:$PATH
+fi
+
 compile() {
   # shellcheck disable=SC2016 # $ORIGIN is the loader's.
   gcc -O1 -Wall -Isrc -DVERSION="\"$version\"" -L"$prefix/lib" -Wl,-rpath,'$ORIGIN/../lib' "$@"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ucxx_build.base import console
 from ucxx_build.base.console import paint, say
 from ucxx_build.report.failures import explain
-from ucxx_build.run.verdict import Step
+from ucxx_build.run.verdict import BisectStep
 from ucxx_build.source.history import History
 
 SCHEMA = 1
@@ -14,13 +14,18 @@ COLOURS = {"good": "green", "bad": "red", "skip": "yellow", "stop": "red"}
 LISTED = 20
 
 
-def verdict_of(step: Step) -> str:
+def verdict_of(step: BisectStep) -> str:
     return paint(step.verdict, COLOURS[step.verdict])
 
 
 def conclude(
-    history: History, project: str, steps: Sequence[Step], problem: str | None, *, as_json: bool
-) -> Step | None:
+    history: History,
+    project: str,
+    steps: Sequence[BisectStep],
+    problem: str | None,
+    *,
+    as_json: bool,
+) -> BisectStep | None:
     """`problem` is what cut the search short. Returns the step of the first bad commit."""
     ends_hold = [step.verdict for step in steps[:2]] == ["bad", "good"]
     candidates = history.candidates() if ends_hold else []
@@ -71,7 +76,7 @@ def conclude(
     return first_bad
 
 
-def _step(step: Step) -> dict[str, object]:
+def _step(step: BisectStep) -> dict[str, object]:
     return {
         "commit": step.commit,
         "verdict": step.verdict,

@@ -16,7 +16,7 @@ MISHAPS = {"network": "the network failed", "memory": "memory ran out"}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Step:
+class BisectStep:
     commit: str
     subject: str
     verdict: Verdict

@@ -19,7 +19,7 @@ from ucxx_build.report import bisection, junit, outcome
 from ucxx_build.run.places import occupy, places_aside
 from ucxx_build.run.results import Result
 from ucxx_build.run.runners.choose import choose_runner
-from ucxx_build.run.verdict import Step, judge
+from ucxx_build.run.verdict import BisectStep, judge
 from ucxx_build.settings.declared import Settings
 from ucxx_build.settings.folders import can_create
 from ucxx_build.settings.load import flag_name
@@ -52,7 +52,7 @@ class Search:
         self.history = History(
             ucx_source or source, good, bad, settings.cache_dir, of_ucx=bool(ucx_source)
         )
-        self.steps: list[Step] = []
+        self.steps: list[BisectStep] = []
         self.runner_name: str | None = None
 
     def announce(self) -> None:
@@ -89,7 +89,7 @@ class Search:
             files.write_atomic(self.settings.junit, junit.junit_xml(first_bad.results, {}))
         return 0 if first_bad else 1
 
-    def _conclude(self, problem: str | None) -> Step | None:
+    def _conclude(self, problem: str | None) -> BisectStep | None:
         return bisection.conclude(
             self.history, self.project, self.steps, problem, as_json=self.settings.json
         )
@@ -115,7 +115,7 @@ class Search:
                     f" commit. If this one used to pass, the cause is outside {self.project}."
                 )
 
-    def _try(self, commit: str, note: str) -> Step:
+    def _try(self, commit: str, note: str) -> BisectStep:
         """Raises Failure where the search cannot go on."""
         number, subject = len(self.steps) + 1, self.history.subject(commit)
         say("\n" + paint(f"Step {number}: {commit[:8]} {subject} ({note})", "bold"))
@@ -127,14 +127,16 @@ class Search:
                 raise
             # If an end that ran is now refused too, the machine has changed, and this raises.
             self._check_can_run(self.history.bad)
-            step = Step(commit=commit, subject=subject, verdict="skip", reason=f"refused: {error}")
+            step = BisectStep(
+                commit=commit, subject=subject, verdict="skip", reason=f"refused: {error}"
+            )
         else:
             verdict, reason, failure = judge(results, selected)
             sought = self.steps[0].failure if self.steps else None
             ran = {result.job.phase.name for result in results}
             if verdict == "good" and sought and sought.job.phase.name not in ran:
                 verdict, reason = "skip", f"it has no {sought.job.phase.name}"
-            step = Step(
+            step = BisectStep(
                 commit=commit,
                 subject=subject,
                 verdict=verdict,
