@@ -82,6 +82,8 @@ def _result(result: Result, steps: Sequence[Step]) -> dict[str, object]:
         "ucx_version": result.ucx_version,
         "ucx": result.ucx,
         "built_with": result.built_with,
+        "resolved": result.resolved,
+        "moved": None if result.moved is None else list(map(dataclasses.asdict, result.moved)),
         "diagnosis": dataclasses.asdict(result.diagnosis) if result.diagnosis else None,
         "reproduce": result.reproduce,
     }

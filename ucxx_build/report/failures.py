@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ucxx_build.base import layout
 from ucxx_build.base.console import paint
+from ucxx_build.report.moved import moved_lines
 from ucxx_build.run.places import short
 from ucxx_build.run.results import Result
 
@@ -50,7 +51,7 @@ def annotation(group: Sequence[Result]) -> str:
 
 
 def _particulars(result: Result, width: int | None) -> list[str]:
-    lines = []
+    lines = [layout.prose(line, width) for line in moved_lines(result.moved)]
     if result.job.known_failure:
         lines.append(layout.prose(f"Known failure: {result.job.known_failure}", width))
     if result.log:

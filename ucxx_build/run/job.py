@@ -26,6 +26,7 @@ from ucxx_build.run.outputs import Checked, WrongResult
 from ucxx_build.run.places import Places
 from ucxx_build.run.publish import publish
 from ucxx_build.run.reporter import Reporter
+from ucxx_build.run.resolved import LastGreen, read_resolved
 from ucxx_build.run.results import Result
 from ucxx_build.run.runners.interface import Cancelled, Host, HostLost, Outcome, Runner, Slot
 from ucxx_build.run.scrub import scrub
@@ -68,6 +69,7 @@ def restore(run: Run, job: Job, decision: Decision) -> Result | None:
         log.write_text("ucxx-build: taken from the cache, which kept no log of this size.\n")
     run.lookup.cache.mark_used(decision.key.digest)
     run.lookup.history.remember(job, decision.key)
+    LastGreen(run.plan, job, run.settings.cache_dir).remember(manifest.resolved)
     return Result(
         job=job,
         status="cached",
@@ -76,6 +78,7 @@ def restore(run: Run, job: Job, decision: Decision) -> Result | None:
         log=log,
         product=product,
         shims=tuple(manifest.shims),
+        resolved=manifest.resolved,
         ucx=decision.spec.ucx.record if decision.spec.ucx else manifest.ucx_prefix,
     )
 
@@ -153,8 +156,12 @@ class Execution:
             with contextlib.suppress(OSError), self.run.places.log(self.job).open("a") as log:
                 log.write(mask(traceback.format_exc()))
             self._fail("setup", f"ucxx-build itself failed: {error!r}\nReport it, with the log.")
+        last_green = LastGreen(self.run.plan, self.job, self.settings.cache_dir)
+        if self.result.ok:
+            last_green.remember(self.result.resolved)
         if self.result.status == "failed":
             self._update(
+                moved=last_green.moves_since(self.result.resolved),
                 reproduce=self.run.reproduce(self.job, self.environment),
                 excused=self.job.known_failure is not None,
             )
@@ -219,6 +226,7 @@ class Execution:
                 log.flush()
                 state = collect.read_state(lane / "job/state")
                 self._update(**dataclasses.asdict(state))
+                self._update(resolved=read_resolved(lane / "job", run.plan, job))
                 if outcome.code or outcome.timed_out:
                     self._explain(outcome, log)
                 else:
@@ -297,6 +305,7 @@ class Execution:
             runner=self.run.runner.name,
             image=dict(self.environment.described),
             shims=list(self.result.shims),
+            resolved=self.result.resolved,
             inputs={name: digest_packages(made.files) for name, made in spec.inputs.items()},
             interface=self.run.lookup.interfaces.of(checked.files)
             if self.job.phase.packages

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from ucxx_build.packages.read import PackageFile
 from ucxx_build.plan.model import Job, Product
+from ucxx_build.run.resolved import Move, Resolved
 
 if TYPE_CHECKING:
     from ucxx_build.diagnosis.explain import Diagnosis
@@ -35,6 +36,8 @@ class Result:
     ucx: Mapping[str, Any] | None = None  # The UCX that the job made or was given.
     # For a test: the UCX that each input was built with. None is the released one.
     built_with: Mapping[str, Mapping[str, Any] | None] = field(default_factory=dict)
+    resolved: Resolved = field(default_factory=dict)
+    moved: tuple[Move, ...] | None = None  # After a failure: since the last green run, if known.
     excused: bool = False  # A known failure, or blocked by nothing else.
 
     @property
