@@ -28,12 +28,14 @@ def _pin_build_environment() -> None:
 
 def _record_build_environments() -> None:
     """pip removes one as soon as the build ends, well or not. shims/resolved.sh lists the rest."""
+    import functools
     import shutil
     from pathlib import Path
     from typing import Any
 
     remove = shutil.rmtree
 
+    @functools.wraps(remove)
     def rmtree(path: Any, *more: Any, **options: Any) -> None:
         folder = Path(os.fsdecode(path))
         if folder.name.startswith("pip-build-env"):
