@@ -20,6 +20,11 @@ sed -i -E \
   -e "s/^name = \"(.*)\"/name = \"\1-$suffix\"/" \
   -e "/^(requires|dependencies) =/s/\"(libucxx|ucxx)\"/\"\1-$suffix==$series.*,>=0.0.0a0\"/" \
   "$folder/pyproject.toml"
+if [[ $suffix != cu12 ]]; then
+  # UCX's wheels for later CUDAs begin with 1.19.
+  sed -i -e 's/libucx-cu12==1.18/libucx-cu12==1.19/' -e "s/libucx-cu12/libucx-$suffix/" \
+    "$folder/pyproject.toml"
+fi
 
 # conda-forge's libstdc++ is newer than manylinux_2_28 allows.
 export LDFLAGS="${LDFLAGS:-} -static-libstdc++ -Wl,--exclude-libs,ALL"

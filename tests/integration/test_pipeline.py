@@ -266,7 +266,7 @@ def test_an_advisory_failure_stops_its_dependants_until_a_retry(quick, docker, c
     stale = wheel.with_name(wheel.name.replace("-py3-", "-1-py3-").replace("-cp3", "-1-cp3", 1))
     shutil.copy(wheel, stale)
     with zipfile.ZipFile(stale, "a") as archive:
-        archive.writestr("stale", "")
+        archive.comment = b"stale"
     assert azure.run("wheel_ucxx") == ["SucceededWithIssues"]
     assert "holds more than one" in azure.output[f"wheel_ucxx_{SLICE}"]
 
