@@ -87,21 +87,6 @@ def test_entries_expire_and_force_ignores_them(project):
     assert "older than 0 hours" in reasons(project)["conda_cpp"]
 
 
-def test_the_size_limit_drops_the_least_recently_used(built):
-    entries = sorted((built.cache / "results-v1").iterdir())
-    for age, entry in enumerate(entries):
-        os.utime(entry, (1000 - age, 1000 - age))
-    built.settings(
-        f"cache.max_size = {sum(len(b) for e in entries[:2] for b in snapshot(e).values())}"
-    )
-    built.bare("clean", "--cache-dir", built.cache, "--dry")
-    assert sorted((built.cache / "results-v1").iterdir()) == entries
-    built.bare("clean", "--cache-dir", built.cache)
-    assert sorted((built.cache / "results-v1").iterdir()) == entries[:2]
-    built.bare("clean", "--cache-dir", built.cache, "--all")
-    assert [name for name, held in snapshot(built.cache).items() if held] == ["CACHEDIR.TAG"]
-
-
 @pytest.mark.parametrize("outputs", [("a", "b"), ("a", "a")])
 def test_two_runs_can_share_a_cache(project, outputs):
     runs = [

@@ -1,12 +1,15 @@
 """The cache folder is ours, or we leave it alone."""
 
 import os
+import re
 import stat
+import time
 
 import pytest
 
 from support import Project, git, seen_in, snapshot, wait_for
 from ucxx_build.base import files
+from ucxx_build.cache.folder import in_use, lock_of
 
 THEIRS = ["runs/exp1/loss.csv", "logs/a.log", "images/cat.png", "facts/x.json", "sources/a.c"]
 THEIRS += ["kept/a", "lanes/a/job/b", "toolchains/gcc/cc", "results-v1/abc/d"]
@@ -77,3 +80,60 @@ def test_a_kept_folder_belongs_to_its_checkout(project):
     other.run("shell", "conda_cpp", stdin=b"test ! -e left-behind")
     other.run("conda_cpp")
     assert kept and snapshot(project.cache / "kept") == kept
+
+
+def fill(folder, *, hours_ago):
+    """A MiB, with two names as in conda's caches."""
+    folder.mkdir(parents=True)
+    (folder / "data").write_bytes(bytes(1 << 20))
+    os.link(folder / "data", folder / "link")
+    os.utime(folder, (time.time() - hours_ago * 3600,) * 2)
+    return folder
+
+
+def aged_cache(project):
+    """Oldest first."""
+    names = [
+        "lanes/local-conda_cpp-x86_64-12.9.1-3.11",
+        f"toolchains/cuda-12-{'a' * 12}",
+        "lanes/inplace-wheel_libucxx-x86_64-12.9.1-1",
+        "images/cuda-13-x86_64",
+        f"toolchains/tools-{'b' * 12}",
+    ]
+    return [fill(project.cache / name, hours_ago=9 - n) for n, name in enumerate(names)]
+
+
+def test_one_limit_covers_everything_and_spares_what_is_in_use(project):
+    busy, old_tools, _spare, layer, tools = aged = aged_cache(project)
+    project.settings('cache.max_size = "3.5M"')
+    clean = ["clean", "--cache-dir", project.cache]
+    shown = project.bare(*clean, "--dry").out
+    assert "holds 5 MiB" in shown and "Would remove 2 MiB" in shown and busy.name in shown
+    assert re.search(r"2 MiB +toolchains", project.run("doctor", code=None).out)
+    with files.locked(lock_of(busy)):
+        with in_use(project.cache):  # Another command, which may be using any toolchain.
+            project.bare(*clean)
+        assert [path for path in aged if path.exists()] == [busy, old_tools, layer, tools]
+        project.bare(*clean)
+    assert [path for path in aged if path.exists()] == [busy, layer, tools]
+    fill(project.cache / "locks" / ("c" * 12), hours_ago=0)
+    fill(project.cache / "images/pulled", hours_ago=0)
+    project.bare(*clean, "--all")
+    assert [name for name, held in snapshot(project.cache).items() if held] == ["CACHEDIR.TAG"]
+
+
+def test_a_run_trims_the_cache_but_not_what_its_jobs_need(project):
+    project.run("wheel_ucxx")
+    project.run("wheel_distributed_ucxx")
+    aged = aged_cache(project)
+    project.settings("cache.max_size = 1")
+    project.run("wheel_ucxx")
+    assert all(path.exists() for path in aged)  # A run with nothing to do does not even look.
+    project.write("python/ucxx/ucxx/core.py", "edited")
+    assert "although cache.max_size" in project.run("wheel_ucxx").err
+    assert not any(path.exists() for path in aged)
+    (lane,) = project.cache.glob("lanes/*/")
+    assert "wheel_libucxx" in lane.name
+    assert len(list(project.cache.glob("results-v1/*"))) == 2
+    project.run("wheel_ucxx")
+    assert project.ran() == set()

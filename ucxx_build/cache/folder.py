@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -25,9 +26,17 @@ AREAS = {
     "lanes": rf"{_RUNNER}-\w+(-(x86_64|aarch64|[\d.]+))*",
     "kept": rf"{_RUNNER}-\w+-(x86_64|aarch64)_cuda.+",
     "toolchains": r"[\w.-]+-[0-9a-f]{12}",
-    "images": r"checked|downloads|[0-9a-f]{16}|[\w.-]+-(x86_64|aarch64)",
+    "images": r"checked|pulled|downloads|[0-9a-f]{16}|[\w.-]+-(x86_64|aarch64)",
+    "locks": r"[0-9a-f]{12}",
     "bench": r"ucxx|ucx|dist|cache|fresh|shared|limits|errors",
 }
+
+_use = contextlib.ExitStack()
+_use_began = 0.0
+
+
+def lock_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.lock")
 
 
 def ours(root: Path, area: str) -> list[Path]:
@@ -59,12 +68,23 @@ def claim(named: Path) -> Path:
 @contextlib.contextmanager
 def in_use(folder: Path) -> Iterator[None]:
     """While any command is in this block, `clean` leaves toolchains, clones and results alone."""
-    with (
-        files.locked(folder / TAG, shared=True)
-        if os.path.exists(folder / TAG)
-        else contextlib.nullcontext()
-    ):
+    global _use_began
+    _use_began = time.time()
+    with _use:
+        if os.path.exists(folder / TAG):
+            _use.enter_context(files.locked(folder / TAG, shared=True))
         yield
+
+
+def stop_using() -> float:
+    """End this command's `in_use` early. Returns the time at which it began."""
+    _use.close()
+    return _use_began
+
+
+def take_if_unused(folder: Path, held: contextlib.ExitStack) -> bool:
+    """Whether no command is using the cache. If so, none starts to until `held` is closed."""
+    return (folder / TAG).exists() and held.enter_context(files.try_lock(folder / TAG))
 
 
 def _is_tagged(folder: Path) -> bool:

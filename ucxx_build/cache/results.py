@@ -14,6 +14,7 @@ from ucxx_build.cache.shared.compilers import CompilerCaches
 from ucxx_build.packages.manifest import Manifest, parse_manifest
 from ucxx_build.packages.read import PackageFile
 from ucxx_build.settings.declared import JobSettings
+from ucxx_build.settings.tables import CacheSettings
 
 if TYPE_CHECKING:
     from ucxx_build.cache.shared.client import SharedCache
@@ -159,31 +160,8 @@ class ResultCache:
             if not (self.folder / key).exists():  # Else another run got there first.
                 raise
 
-    def prune(self, *, everything: bool = False, dry: bool = False) -> int:
-        """Drop what is expired or damaged, then the least recently used. Returns bytes freed."""
-        kept = freed = 0
-        entries = []
-        for folder in self.folder.glob("[0-9a-f]" * 64):
-            with contextlib.suppress(OSError):  # Another run may be pruning too.
-                entries.append((folder.stat().st_mtime, folder))
-        for _, folder in sorted(entries, reverse=True):
-            size = files.tree_size(folder)
-            try:
-                stale = everything or self._expired(_read_entry(folder).created)
-            except (OSError, ValueError):
-                stale = True
-            if stale or kept + size > self.limits.max_size:
-                freed += size
-                if not dry:
-                    self._remove(folder)
-            else:
-                kept += size
-        if not dry:
-            files.sweep_partials(self.folder, older_than=3600)
-        return freed
-
     def _expired(self, created: int) -> bool:
-        return time.time() - created >= self.limits.max_age_hours * 3600
+        return _is_expired(created, self.limits)
 
     def _remove(self, folder: Path) -> None:
         """Renamed first, so that no reader sees half an entry."""
@@ -191,6 +169,19 @@ class ResultCache:
         with contextlib.suppress(OSError):
             folder.rename(doomed)
             files.remove_tree(doomed)
+
+
+def is_spent(folder: Path, limits: CacheSettings, *, read: bool) -> bool:
+    """Whether this entry has expired or is damaged. Without `read`, as far as its date tells."""
+    try:
+        created = _read_entry(folder).created if read else int((folder / ENTRY).stat().st_mtime)
+        return _is_expired(created, limits)
+    except (OSError, ValueError):
+        return True
+
+
+def _is_expired(created: int, limits: CacheSettings) -> bool:
+    return time.time() - created >= limits.max_age_hours * 3600
 
 
 def _shared_name(key: str) -> str:

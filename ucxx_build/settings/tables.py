@@ -59,7 +59,9 @@ class Mount:
 
 @dataclass(frozen=True, kw_only=True)
 class CacheSettings:
-    max_size: int = option(SIZE, "Results beyond this size go, least recently used first.", 5 << 30)
+    max_size: int = option(
+        SIZE, "The size of the whole cache. The least recently used goes first.", 20 << 30
+    )
     max_age_hours: int = option(number(0), "Results older than this are built again.", 168)
     shared_size: int = option(SIZE, "The size that `clean` prunes a shared folder to.", 50 << 30)
     compiler_size: int = option(SIZE, "The size of each compiler cache.", 2 << 30)

@@ -1,46 +1,56 @@
 """`clean`: prune the cache and remove what killed runs left. Nothing in use is touched."""
 
 import contextlib
+import dataclasses
 from pathlib import Path
 
 from ucxx_build.base import files
 from ucxx_build.base.console import say
 from ucxx_build.base.errors import Failure
-from ucxx_build.cache.folder import TAG, ours
-from ucxx_build.cache.results import ResultCache
+from ucxx_build.cache import limit, usage
+from ucxx_build.cache.folder import AREAS, lock_of, ours, take_if_unused
 from ucxx_build.cache.shared.folder import FolderStore
 from ucxx_build.engine import janitor
 from ucxx_build.engine.connection import Engine, connect, default_engine
 from ucxx_build.run.runners.container import LANE_LABEL, engine_errors, lane_id
-from ucxx_build.settings.declared import MachineSettings, RunnerSettings, Settings
+from ucxx_build.settings.declared import MachineSettings, RunnerSettings
 from ucxx_build.settings.shared_cache import REGISTRY
 
 
-def clean(settings: Settings, *, everything: bool, dry: bool) -> None:
+def clean(settings: RunnerSettings, *, everything: bool, dry: bool) -> None:
     root, cache = settings.work_root, settings.cache_dir
     engines = _engines(settings)
+    if dry:
+        say(usage.describe(usage.measure(settings), settings))
     with contextlib.ExitStack() as held:
 
         def is_free(lock: Path) -> bool:
             return held.enter_context(files.try_lock(lock))
 
-        alone = (cache / TAG).exists() and is_free(cache / TAG)
-        freed = ResultCache(settings).prune(everything=everything and alone, dry=dry)
-        lanes = [path for path in ours(root, "lanes") if path.is_dir()]
-        idle = [lane for lane in lanes if is_free(lane.with_name(f"{lane.name}.lock"))]
-        doomed = [*ours(root, "kept"), *(lane if everything else lane / "job" for lane in idle)]
-        if (root / "runs").is_dir():
-            held.enter_context(files.locked(root / "runs"))
-            doomed += filter(is_free, ours(root, "runs"))
-        if everything and alone:
-            for place in {root, cache.resolve()}:
-                for area in ("toolchains", "images", "sources", "facts", "logs"):
-                    doomed += ours(place, area)
-        ids = set(map(lane_id, idle))
-        containers = sum(_sweep(engine, ids, volumes=everything, dry=dry) for engine in engines)
-        freed += sum(_remove(path, dry) for path in doomed)
+        alone = take_if_unused(cache, held)
+        with contextlib.ExitStack() as lanes_held:
+            # By their locks too, since a lane that the limit removed may still have a volume.
+            names = {path.name.removesuffix(".lock") for path in ours(root, "lanes")}
+            lanes = [root / "lanes" / n for n in names if not n.startswith(files.PARTIAL)]
+            idle = [one for one in lanes if lanes_held.enter_context(files.try_lock(lock_of(one)))]
+            ids = set(map(lane_id, idle))
+            containers = sum(_sweep(engine, ids, volumes=everything, dry=dry) for engine in engines)
+            doomed = [*ours(root, "kept"), *(lane if everything else lane / "job" for lane in idle)]
+            if (root / "runs").is_dir():
+                lanes_held.enter_context(files.locked(root / "runs"))
+                doomed += filter(is_free, ours(root, "runs"))
+            if everything and alone:
+                for place in {root, cache.resolve()}:
+                    for area in AREAS.keys() - {"lanes", "kept", "runs"}:
+                        doomed += ours(place, area)
+            sizes = {path: _remove(path, dry) for path in doomed}
+        items = _without(usage.measure(settings), sizes if dry else {})
+        over = limit.choose(items, settings, held, alone=alone)
+        for item in [] if dry else over:
+            files.remove_tree(limit.set_aside(item.path))
     verb = "Would remove" if dry else "Removed"
-    say(f"{verb} {freed / (1 << 20):.0f} MiB from {cache}, and {containers} leftover containers.")
+    freed = usage.in_units(sum(sizes.values()) + usage.total(over))
+    say(f"{verb} {freed} from {cache}, and {containers} leftover containers.")
     if everything and not alone:
         say("A run is using the cache, so its folders, the results and the toolchains stay.")
     if settings.shared_cache:
@@ -59,14 +69,23 @@ def _prune_shared(place: str, settings: MachineSettings, dry: bool) -> None:
             max_size=limits.shared_size, max_age_hours=limits.max_age_hours, dry=dry
         )
         verb = "Would remove" if dry else "Removed"
-        say(f"{verb} {freed / (1 << 20):.0f} MiB from {place}; {kept / (1 << 20):.0f} MiB stay.")
+        say(f"{verb} {usage.in_units(freed)} from {place}, which keeps {usage.in_units(kept)}.")
 
 
 def _remove(path: Path, dry: bool) -> int:
-    size = files.tree_size(path)
+    size = usage.size_of(path)
     if not dry:
-        files.remove_tree(path)
+        files.remove_tree(limit.set_aside(path) if path.parent.name == "lanes" else path)
     return size
+
+
+def _without(items: list[usage.Item], gone: dict[Path, int]) -> list[usage.Item]:
+    """The cache as it would be after a removal that --dry only pretends."""
+    return [
+        dataclasses.replace(item, size=item.size - gone.get(item.path / "job", 0))
+        for item in items
+        if item.path not in gone
+    ]
 
 
 def _engines(settings: RunnerSettings) -> list[Engine]:

@@ -15,6 +15,7 @@ from ucxx_build.base import console, files, machine
 from ucxx_build.base.errors import Failure, UsageError, describe_os_error
 from ucxx_build.base.masking import SECRET_NAME, mask_all
 from ucxx_build.base.resources import data
+from ucxx_build.cache import usage
 from ucxx_build.engine.connection import default_engine
 from ucxx_build.plan.images import image_of
 from ucxx_build.plan.model import Job, Plan
@@ -128,6 +129,12 @@ class _Examination:
             self.add(
                 "warning" if low else "ok", "disk", f"{folder} has {free >> 30} GiB free.{advice}"
             )
+        if items := self.attempt("disk", lambda: usage.measure(self.settings), "warning"):
+            over = usage.total(items) > self.settings.cache.max_size
+            text = usage.describe(items, self.settings)
+            if over:
+                text += "\nRun `ucxx-build clean`, or raise cache.max_size."
+            self.add("warning" if over else "ok", "disk", text)
 
     def _engine(self) -> None:
         name, why = runner_name(self.settings)

@@ -4,10 +4,9 @@ import contextlib
 import functools
 from concurrent.futures import wait
 
-from ucxx_build.base import console, files, signals
+from ucxx_build.base import signals
 from ucxx_build.base.background import in_background
 from ucxx_build.base.errors import UsageError, refuse
-from ucxx_build.cache.folder import ours
 from ucxx_build.cache.forecast import CacheLookup, inputs_of
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.report import outcome
@@ -104,10 +103,9 @@ def run_jobs(
             scheduler.run(stopping)
         results = [watcher.with_unreported_cases(scheduler.results[job.id]) for job in plan.jobs]
         outcome.conclude(plan, settings, runner.name, results, watcher.steps, places)
-    if any(result.status == "built" for result in results):
-        try:
-            lookup.cache.prune()
-            files.sweep_old(ours(settings.cache_dir, "facts"), days=30)
-        except OSError as error:
-            console.warn(f"the cache was not pruned: {error.strerror}.")
+    if to_run or any(decision.hit and decision.hit.shared for decision in decisions.values()):
+        from ucxx_build.cache.limit import trim_when_done
+
+        lanes = (settings.work_root / "lanes" / run.workspaces.lane_name(job) for job in plan.jobs)
+        trim_when_done(settings, lanes)
     return results

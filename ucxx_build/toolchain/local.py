@@ -96,6 +96,7 @@ def _keep(folder: Path, arch: str, make: Callable[[Installation], None]) -> None
     """
     seal = folder.with_name(f"{folder.name}.seal")
     if _intact(folder, seal):
+        seal.touch()  # The cache's size limit takes the least recently used first.
         return
     with files.locked(folder.with_name(f"{folder.name}.lock")):
         if _intact(folder, seal):

@@ -1,0 +1,114 @@
+"""Where the space in the cache folder is."""
+
+import contextlib
+import os
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ucxx_build.base import console, files
+from ucxx_build.cache.folder import AREAS, ours
+from ucxx_build.settings.declared import MachineSettings
+
+SCHEMA = 1
+# Walking a real lane takes up to a second. After a run, that may cost this share of the time.
+MEASURING_SHARE = 0.01
+TITLES = {
+    "results-v1": "results",
+    "lanes": "lanes: downloads and compiler caches",
+    "kept": "kept work folders",
+    "images": "image layers",
+    "sources": "clones",
+    "runs": "scratch folders of runs",
+    "locks": "solved locks",
+    "facts": "records",
+}
+LARGEST_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Item:
+    """A folder that stays or goes as a whole."""
+
+    area: str
+    path: Path
+    size: int
+    last_used: float
+
+
+def measure(settings: MachineSettings, *, after_run: bool = False) -> list[Item]:
+    """Least recently used first. After a run, sizes may be a little old, and are remembered."""
+    record = settings.cache_dir / "facts" / f"sizes-{files.digest_value(SCHEMA)}.json"
+    saved = files.read_json_or_empty(record) if after_run else {}
+    before = saved["sizes"] if saved.get("check") == files.digest_value(saved.get("sizes")) else {}
+    sizes: dict[str, Any] = {}
+    items = []
+    for area, path in _folders(settings):
+        with contextlib.suppress(OSError):  # Another run may remove it.
+            used, known = _last_used(area, path), before.get(str(path))
+            if not known or (known["used"] != used and time.time() >= known["good_until"]):
+                started = time.time()
+                size = size_of(path)
+                good_until = started + (time.time() - started) / MEASURING_SHARE
+                known = {"size": size, "used": used, "good_until": good_until}
+            sizes[str(path)] = known
+            items.append(Item(area, path, known["size"], used))
+    if after_run:
+        with contextlib.suppress(OSError):
+            files.write_json(record, {"sizes": sizes, "check": files.digest_value(sizes)})
+    return sorted(items, key=lambda item: item.last_used)
+
+
+def describe(items: Sequence[Item], settings: MachineSettings) -> str:
+    """The total, then a row for each area and for the largest lanes and toolchains."""
+    rows = []
+    areas = ([item for item in items if item.area == area] for area in AREAS)
+    for found in sorted(filter(total, areas), key=total, reverse=True):
+        area = found[0].area
+        rows.append([f"{in_units(total(found)):>10}", TITLES.get(area, area)])
+        if area in ("lanes", "toolchains"):
+            largest = sorted(found, key=lambda item: -item.size)[:LARGEST_SHOWN]
+            rows += (["", f"  {in_units(item.size):>9}  {item.path.name}"] for item in largest)
+    summary = (
+        f"The cache holds {in_units(total(items))};"
+        f" cache.max_size is {in_units(settings.cache.max_size)}."
+    )
+    return f"{summary}\n{console.table(rows)}".rstrip()
+
+
+def total(items: Sequence[Item]) -> int:
+    return sum(item.size for item in items)
+
+
+def in_units(size: int) -> str:
+    if size >= 1 << 30:
+        return f"{size / (1 << 30):.1f} GiB"
+    return f"{size / (1 << 20):.0f} MiB" if size >= 1 << 20 else f"{size / 1024:.0f} KiB"
+
+
+def _folders(settings: MachineSettings) -> Iterator[tuple[str, Path]]:
+    for root in {settings.work_root, settings.cache_dir.resolve()}:
+        for area in AREAS:
+            paths = [root / area] if area == "facts" else ours(root, area)
+            yield from ((area, path) for path in paths if path.is_dir() and not path.is_symlink())
+
+
+def _last_used(area: str, path: Path) -> float:
+    """A job makes and removes a folder in its lane. A result and a toolchain's seal are touched."""
+    marks = [path, *(path.iterdir() if area in ("sources", "logs") else ())]
+    if area == "toolchains":
+        marks += path.parent.glob(f"{path.name}.seal")
+    return max(mark.lstat().st_mtime for mark in marks)
+
+
+def size_of(folder: Path) -> int:
+    """A file counts once, however many hard links conda has made to it."""
+    sizes = {}
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with contextlib.suppress(OSError):
+                facts = os.lstat(f"{parent}/{name}")
+                sizes[facts.st_ino] = facts.st_size
+    return sum(sizes.values())
