@@ -13,9 +13,9 @@ import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
-from urllib.parse import unquote
+from urllib.parse import unquote_to_bytes
 
-from ucxx_build.base.masking import SECRET_NAME, SHORTEST_SECRET, to_bytes
+from ucxx_build.base.masking import SECRET_NAME, address_secrets, learn_secrets, mask, to_bytes
 from ucxx_build.settings.declared import JobSettings
 
 if sys.version_info >= (3, 14):
@@ -32,30 +32,21 @@ _SWITCHES = ("enabled", "disabled")
 
 def known_secrets(settings: JobSettings, more: Iterable[Mapping[str, str]]) -> Secrets:
     """The values of variables with a secret's name, and the credentials in addresses."""
+    found: dict[bytes, str] = {}
     network = settings.network
-    addresses = (*network.conda_channels, *network.pip_indexes, *network.pip_find_links)
-    found = dict.fromkeys(
-        _credentials(" ".join((*addresses, network.conda_mirror or ""))),
-        "the credentials of an address under [network]",
-    )
+    texts = [*network.conda_channels, *network.pip_indexes, *network.pip_find_links]
+    texts.append(network.conda_mirror or "")
     for variables in (os.environ, settings.env, settings.flagged_env, settings.cmake, *more):
-        for name, value in variables.items():
-            lines = map(str.strip, value.splitlines()) if SECRET_NAME.search(name) else ()
-            found |= {line: f"the value of {name}" for line in lines if line not in _SWITCHES}
-            found |= dict.fromkeys(_credentials(value), f"the credentials in {name}")
-    return {to_bytes(text): title for text, title in found.items() if len(text) >= SHORTEST_SECRET}
-
-
-def _credentials(text: str) -> Iterator[str]:
-    for user, password in re.findall(r"://([^\s/:@]*)(?::([^\s/]*))?@", text):
-        # A short one could be any word, so it counts only where it stands in an address.
-        secret = password or user
-        if len(secret) > len("disabled"):
-            yield from (secret, unquote(secret))
-        elif password:
-            yield f"{user}:{password}@"
-    for token in re.findall(r"://[^\s/]+/t/([^\s/]+)", text):
-        yield token if len(token) > len("disabled") else f"/t/{token}/"
+        learn_secrets(variables)
+        texts += variables.values()
+        for name in filter(SECRET_NAME.search, variables):
+            for line in map(str.strip, variables[name].splitlines()):
+                if mask(line) != line and line not in _SWITCHES:
+                    found[to_bytes(line)] = f"the value of {name}"
+    # Masking does not learn a short password, which could be any word. With its user it is not.
+    logins = map(to_bytes, re.findall(r"://([^\s/:@]*:[^\s/]+@)", " ".join(texts)))
+    in_addresses = (*logins, *address_secrets(), *map(unquote_to_bytes, address_secrets()))
+    return dict.fromkeys(in_addresses, "the credentials of an address") | found
 
 
 def secret_in(content: IO[bytes], secrets: Secrets, scratch: Path, depth: int = 0) -> str | None:
