@@ -1,13 +1,37 @@
 """The commands that install what was built."""
 
 import json
+import os
 import shlex
+import subprocess
+import sys
+import venv
 
 from support import SLICE
 
 
 def printed(done, tool):
     return [line.strip() for line in done.out.splitlines() if line.startswith(f"  {tool} install")]
+
+
+def test_the_pip_command_replaces_a_build_of_the_same_version(project):
+    make = 'python3 ci/make_package.py wheel --files cpp/src libucxx "$(rapids-generate-version)"'
+    project.script("wheel_libucxx", make=make)
+    folder = project.folder / "venv"
+    venv.create(folder)
+    # The pip that runs these tests installs into the venv, which saves giving it one.
+    env = project.env(project.decoy("pip", f'exec {sys.executable} -m pip "$@"'))
+    env |= {"PIP_PYTHON": str(folder), "PIP_NO_INDEX": "1", "PIP_CONFIG_FILE": os.devnull}
+
+    def build_and_install(source):
+        project.write("cpp/src/worker.cpp", source)
+        (command,) = printed(project.run("wheel_libucxx", "--output", "my dist"), "pip")
+        subprocess.run(["bash", "-c", command], cwd=project.folder, env=env, check=True)
+        (installed,) = folder.glob("lib/*/site-packages/worker.cpp")
+        return installed.read_text()
+
+    assert build_and_install("int first();\n") == "int first();\n"
+    assert build_and_install("int edited();\n") == "int edited();\n"
 
 
 def test_the_commands_name_each_package_of_one_slice_and_no_other_file(project):

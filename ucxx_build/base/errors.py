@@ -59,6 +59,11 @@ def writing_to(path: Path) -> Iterator[None]:
         if first.errno not in _FULL:
             raise
         raise OSError(first.errno, first.strerror, str(path)) from error
+    except Failure as error:  # A tool that we ran, such as git, said so in the system's words.
+        for number in _FULL:
+            if os.strerror(number) in str(error):
+                raise OSError(number, os.strerror(number), str(path)) from error
+        raise
 
 
 def describe_os_error(error: OSError) -> str:

@@ -22,10 +22,21 @@ def plan_document(plan: Plan, runner: str, decisions: Mapping[str, Decision]) ->
 
 
 def report_document(
-    plan: Plan, runner: str, results: Sequence[Result], steps: Mapping[str, Sequence[Step]]
+    plan: Plan,
+    runner: str,
+    results: Sequence[Result],
+    steps: Mapping[str, Sequence[Step]],
+    test_filter: str | None,
 ) -> dict[str, object]:
-    jobs = [_result(result, steps.get(result.job.id, ())) for result in results]
-    return _document(plan, runner, jobs)
+    jobs = [
+        _result(result, steps.get(result.job.id, ())) | {"partial": is_partial(result, test_filter)}
+        for result in results
+    ]
+    return _document(plan, runner, jobs) | {"filter": test_filter}
+
+
+def is_partial(result: Result, test_filter: str | None) -> bool:
+    return bool(test_filter) and result.job.phase.is_test
 
 
 def _document(plan: Plan, runner: str, jobs: list[dict[str, object]]) -> dict[str, object]:

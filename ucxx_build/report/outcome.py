@@ -34,6 +34,7 @@ COLOURS = {
     "cancelled": "yellow",
 }
 SLOW_SECONDS = {"step": 10, "test": 1}
+SANITIZER_RUNTIMES = {"address": "libasan.so", "thread": "libtsan.so"}
 PACKAGE_WORDS = {"pip": "wheels", "conda": "conda packages"}
 
 
@@ -106,7 +107,7 @@ def conclude(
     service = current_service()
     installations = install.installations(plan, places, results)
     if not settings.quiet:
-        say("\n" + _closing_table(results, steps))
+        say("\n" + _closing_table(results, steps, settings.filter))
     for result in results:
         for warning in _warnings(result):
             console.warn(f"{result.job.id}: {warning}")
@@ -115,8 +116,8 @@ def conclude(
     if not (settings.quiet or service) and all(result.ok or result.excused for result in results):
         _offer_installations(plan, settings, installations)
     if service:
-        _tell_service(service, plan, results, places.logs)
-    document = documents.report_document(plan, runner, results, steps)
+        _tell_service(service, plan, results, places.logs, settings.filter)
+    document = documents.report_document(plan, runner, results, steps, settings.filter)
     document["install"] = [
         {
             "slice": one.slice.name,
@@ -133,17 +134,21 @@ def conclude(
     if path := places.junit(plan, settings):
         with writing_to(path):
             files.write_atomic(path, junit.junit_xml(results, plan.left_out))
+    if any(documents.is_partial(result, settings.filter) for result in results):
+        tell(f"\nOnly the cases that match --filter {settings.filter} ran.")
     counts = Counter(result.status for result in results)
     where = f" Report: {short(places.report)}" if places.report else ""
     tell("\n" + ", ".join(f"{number} {status}" for status, number in counts.items()) + f".{where}")
 
 
-def _closing_table(results: Sequence[Result], steps: Mapping[str, Sequence[Step]]) -> str:
+def _closing_table(
+    results: Sequence[Result], steps: Mapping[str, Sequence[Step]], test_filter: str | None
+) -> str:
     """Files go under their job: beside it, their long names would wrap on any terminal."""
     width = console.width()
     rows = [["job", "status", "time", "compiler hits", "why"]]
     for result in results:
-        status = paint(_status(result), COLOURS[result.status])
+        status = paint(_status(result, test_filter), COLOURS[result.status])
         seconds = f"{result.seconds:.1f} s" if result.log else ""
         hits = "{}/{}".format(*result.compiles) if result.compiles else ""
         rows.append([result.job.id, status, seconds, hits, result.reason])
@@ -185,9 +190,15 @@ def _offer_installations(
         tell("The report has the commands for the other slices.")
     if plan.ucx_checkout or plan.ucx_prefix:
         tell("They were built against your UCX, but these commands install the released one.")
+    if settings.build_type or settings.sanitize:
+        tell("They were compiled with your --build-type or --sanitize, and are not for release.")
+    if runtime := SANITIZER_RUNTIMES.get(settings.sanitize or ""):
+        tell(f"Python can import them only with LD_PRELOAD={runtime}.")
 
 
-def _status(result: Result) -> str:
+def _status(result: Result, test_filter: str | None) -> str:
+    if result.ok and documents.is_partial(result, test_filter):
+        return f"{result.status} (partial)"
     if result.flaky:
         return f"{result.status} (flaky)"
     return "failed (known)" if result.excused and result.status == "failed" else result.status
@@ -224,7 +235,9 @@ def _warnings(result: Result) -> list[str]:
     return warnings
 
 
-def _tell_service(service: Service, plan: Plan, results: Sequence[Result], logs: Path) -> None:
+def _tell_service(
+    service: Service, plan: Plan, results: Sequence[Result], logs: Path, test_filter: str | None
+) -> None:
     def text(value: str) -> str:
         return re.sub(r"[\\`*_|\[\]]", r"\\\g<0>", html.escape(value, quote=False))
 
@@ -232,9 +245,8 @@ def _tell_service(service: Service, plan: Plan, results: Sequence[Result], logs:
     details = []
     for result in results:
         products = "<br>".join(map(text, _products(result)))
-        table.append(
-            f"| {text(result.job.id)} | {_status(result)} | {result.seconds:.0f} s | {products} |"
-        )
+        status = _status(result, test_filter)
+        table.append(f"| {text(result.job.id)} | {status} | {result.seconds:.0f} s | {products} |")
         for warning in _warnings(result):
             service.annotate("warning", f"{result.job.id}: {warning}", None, None)
     for group in failures.by_error(results):
