@@ -48,8 +48,8 @@ def _shell_files() -> list[str]:
 
 @command(
     "bench",
-    ("source", "runner", "base", "cuda", "py"),
-    scenarios=Flag("A comma list of: rebuilds, overhead, limits. Default: all."),
+    ("source", "ucx_source", "runner", "base", "cuda", "py"),
+    scenarios=Flag("A comma list of: rebuilds, pipeline, overhead, limits. Default: all."),
 )
 def bench(call: Call) -> None:
     """Time rebuilds beside the old script's way, on the sample or on --source."""

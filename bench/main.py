@@ -1,6 +1,6 @@
 """Runs the chosen groups of scenarios in a scratch folder."""
 
-from bench import limits, rebuilds
+from bench import limits, pipeline, rebuilds
 from bench.rig import Rig
 from ucxx_build.base import files, machine
 from ucxx_build.base.console import say
@@ -9,6 +9,7 @@ from ucxx_build.settings.declared import Settings
 
 GROUPS = {
     "rebuilds": (rebuilds.rebuilds, rebuilds.own_cost),
+    "pipeline": (pipeline.pull_requests,),
     "overhead": (limits.overhead,),
     "limits": (limits.limits,),
 }

@@ -1,13 +1,19 @@
 """The edit-and-rebuild loop beside the old script's way, and our own cost for each job."""
 
+import functools
 import json
 import shutil
 
 from bench.rig import Rig, show
 from ucxx_build.base.files import remove_tree
 from ucxx_build.settings.phases import all_phases, phase_names
+from ucxx_build.source.clones import SAMPLE_COMMIT
+from ucxx_build.source.git import git
+
+CPP_EDIT = ("cpp/src/worker.cpp", "\nint ucxx_edited() { return 1; }\n")
 
 
+@functools.cache
 def baseline(rig: Rig) -> float:
     """Each phase once, in order, with sccache off and nothing downloaded before.
 
@@ -45,11 +51,13 @@ def rebuilds(rig: Rig) -> None:
     edits = {
         "a file under docs/ edited": ("docs/**/*.md", "\nEdited.\n"),
         "one .py file edited": ("python/ucxx/ucxx/__init__.py", "\nEDITED = 1\n"),
-        "one .cpp file edited": ("cpp/src/worker.cpp", "\nint ucxx_edited() { return 1; }\n"),
+        "one .cpp file edited": CPP_EDIT,
     }
     for scenario, (pattern, text) in edits.items():
         rig.append(str(min(rig.source.glob(pattern)).relative_to(rig.source)), text)
         compare(scenario, rig.run("build").seconds)
+    git(rig.source, "commit", "-qm", "Change nothing", "--allow-empty", env=SAMPLE_COMMIT)
+    compare("a commit that changes no file", rig.run("build").seconds)
 
 
 def own_cost(rig: Rig) -> None:
@@ -62,5 +70,6 @@ def own_cost(rig: Rig) -> None:
         (rig.source / phase.script).write_text(f'cp -r made/{phase.name}/. "{target}"\n')
     rig.run("build", jobs=1)
     rig.run("build", "--force", jobs=1)
+    git(rig.source, "clean", "-qfd")
     costs = {job["phase"]: job["seconds"] for job in rig.jobs()}
     show("our own cost for each job", f"{max(costs.values()):.2f} s at most", json.dumps(costs))

@@ -14,7 +14,7 @@ from ucxx_build.base.console import say
 from ucxx_build.base.errors import Failure
 from ucxx_build.base.resources import PACKAGE
 from ucxx_build.settings.declared import Settings
-from ucxx_build.source.clones import copy_sample
+from ucxx_build.source.clones import STAND_IN, copy_sample
 from ucxx_build.source.git import git
 
 REPEATS = 5
@@ -41,10 +41,16 @@ class Rig:
             "--cuda": ",".join(settings.cuda),
             "--py": ",".join(settings.py),
         }
+        self.ucx = folder / "ucx" if settings.ucx_source or not settings.source else None
+        if settings.ucx_source:
+            git(folder, "clone", "-q", settings.ucx_source, "ucx")
+        elif self.ucx:
+            copy_sample(self.ucx, STAND_IN)
         if settings.source:
             git(folder, "clone", "-q", settings.source, str(self.source))
         else:
             copy_sample(self.source)
+            (folder / "ucxx-build.toml").write_text('ucx.command = ["bash", "install.sh"]\n')
 
     def run(self, task: str, *switches: str, **flags: object) -> Timing:
         given = self.flags | {"--" + name.replace("_", "-"): v for name, v in flags.items()}
@@ -73,8 +79,8 @@ class Rig:
     def median(self, task: str, *switches: str, **flags: object) -> float:
         return statistics.median(self.run(task, *switches, **flags).seconds for _ in range(REPEATS))
 
-    def jobs(self) -> list[dict[str, Any]]:
-        return list(json.loads((self.output / "report.json").read_text())["jobs"])
+    def jobs(self, output: Path | None = None) -> list[dict[str, Any]]:
+        return list(json.loads(((output or self.output) / "report.json").read_text())["jobs"])
 
     def append(self, name: str, text: str) -> None:
         with (self.source / name).open("a") as file:
@@ -82,4 +88,4 @@ class Rig:
 
 
 def show(scenario: str, figure: str, detail: str = "") -> None:
-    say(f"{scenario:38} {figure:>20}   {detail}".rstrip())
+    say(f"{scenario:40} {figure:>20}   {detail}".rstrip())

@@ -28,7 +28,7 @@ AREAS = {
     "toolchains": r"[\w.-]+-[0-9a-f]{12}",
     "images": r"checked|pulled|downloads|[0-9a-f]{16}|[\w.-]+-(x86_64|aarch64)",
     "locks": r"[0-9a-f]{12}",
-    "bench": r"ucxx|ucx|dist|cache|fresh|shared|limits|errors",
+    "bench": r"ucxx|ucx|ucxx-build\.toml|artifacts|dist|cache|fresh|shared|limits|errors",
 }
 
 _use = contextlib.ExitStack()
