@@ -1,6 +1,7 @@
 """--filter, and what a test job's JUnit files must show."""
 
 import re
+import shlex
 from xml.etree import ElementTree
 
 import pytest
@@ -66,16 +67,29 @@ def test_a_filter_runs_its_cases_only_and_rebuilds_nothing(project):
     project.run("test", "--filter", "test_a.py::test_good")
     assert project.ran() == {"test_cpp", "test_python"}
     assert cases_run(project) == ["test_good"]
+    assert project.report()["test_python"]["partial"] is True
     assert "gtest gets none-RMM*.*:CCCL*.*" in project.log("test_cpp")
 
 
-def test_a_filter_that_matches_nothing_fails(project):
+@pytest.mark.parametrize("suites", ["test_cpp", "test_cpp,test_python"])
+def test_a_filter_that_matches_nothing_fails(project, suites):
+    project.script("test_python")
     project.write("t/test_a.py", CASES)
     project.write("t/test_gpu.py", "import pytest\npytest.importorskip('no_such_module')")
     project.script("test_cpp", "python -m pytest t")
-    assert "no test case matches --filter 'goood'" in (
-        project.run("test", "--filter", "goood", code=1).text.replace("\n", " ")
+    project.run("test", "--only", suites, "--filter", "goood", code=1)
+    assert (
+        "no test case matches --filter 'goood'"
+        in project.report()["test_cpp"]["diagnosis"]["cause"]
     )
+
+
+def test_a_failure_comes_with_the_command_for_that_case_alone(project):
+    project.write("t/test_a.py", CASES)
+    project.script("test_cpp", "python -m pytest t")
+    assert "Only that case: " in project.run("test", code=1).text
+    project.bare(*shlex.split(project.report()["test_cpp"]["reproduce_case"])[3:], code=1)
+    assert cases_run(project) == ["test_bad[1]"]
 
 
 def test_a_filter_that_cannot_act_is_refused(project):

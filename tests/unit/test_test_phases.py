@@ -1,10 +1,10 @@
-"""Test phases, retries, known failures and `shell`."""
+"""Test phases, retries, known failures and kept environments."""
 
 from xml.etree import ElementTree
 
 import pytest
 
-from support import SLICE
+from support import MAKE, SLICE
 
 NETWORK = "echo 'curl: (7) Failed to connect to index.example port 443: Connection refused'"
 
@@ -75,21 +75,20 @@ def test_a_known_failure_runs_and_is_reported_when_it_passes(project):
     assert "(waits for a fix in rmm), but now passes" in project.run("build").err
 
 
-def test_shell_opens_a_jobs_environment(project):
-    typed = (
-        b'ls "$(rapids-download-wheels-from-github cpp)"; echo "cuda $RAPIDS_CUDA_VERSION"; exit 5'
+def test_a_kept_venv_gets_new_wheels_and_keeps_nothing_that_a_test_did(project):
+    project.write("python/libucxx/files/ours.py", "print('ours says', 1)")
+    project.script("wheel_libucxx", make=MAKE.format("wheel --files python/libucxx/files libucxx"))
+    project.script(
+        "test_wheel_ucxx",
+        "# ucxx-build: needs no GPU\n"
+        'rapids-pip-retry install --no-index "$(rapids-download-wheels-from-github cpp)"/*.whl\n'
+        "python -c 'import ours'\n"
+        'test ! -e "$VIRTUAL_ENV/left"; touch "$VIRTUAL_ENV/left"\n'
+        'if [[ ${DAMAGE:-} ]]; then echo "damage = 1" >>"$VIRTUAL_ENV/pyvenv.cfg"; fi',
     )
-    job = f"wheel_ucxx:{SLICE.replace('cuda12', 'cuda13.0.2')}"
-    done = project.run("shell", job, stdin=typed, code=5)
-    assert "\nlibucxx_cu13-" in done.out
-    assert "cuda 13.0.2" in done.out
-    assert "Did you mean wheel_ucxx?" in project.refused("shell", "wheel_ucx")
-
-
-def test_shell_opens_the_kept_folder_of_a_failure(project):
-    project.script("wheel_ucxx", "echo half done >evidence; exit 1")
-    project.run("wheel_ucxx", "--keep-failed", code=1)
-    for _ in range(2):
-        assert "half done" in project.run("shell", "wheel_ucxx", stdin=b"cat evidence").out
-    project.bare("clean", "--cache-dir", project.cache)
-    project.run("shell", "wheel_ucxx", stdin=b"cat evidence", code=1)
+    assert "kept test environment" not in project.run("test_wheel_ucxx").out
+    project.write("python/libucxx/files/ours.py", "print('ours says', 2)")
+    done = project.run("test_wheel_ucxx", "--env", "DAMAGE=1")
+    assert "now gets the new packages" in done.out
+    assert "ours says 2" in done.out
+    assert "kept test environment" not in project.run("test_wheel_ucxx").out

@@ -39,6 +39,7 @@ class Manifest:
     symbols: dict[str, dict[str, str]] = field(default_factory=dict)
     checked_against: dict[str, Any] = field(default_factory=dict)
     resolved: dict[str, list[str]] = field(default_factory=dict)
+    compiled_with: dict[str, str] = field(default_factory=dict)
 
     def to_json(self) -> dict[str, Any]:
         listed = [{"path": path, "sha256": sha256} for path, sha256 in sorted(self.files.items())]

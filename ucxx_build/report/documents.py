@@ -97,4 +97,5 @@ def _result(result: Result, steps: Sequence[Step]) -> dict[str, object]:
         "moved": None if result.moved is None else list(map(dataclasses.asdict, result.moved)),
         "diagnosis": dataclasses.asdict(result.diagnosis) if result.diagnosis else None,
         "reproduce": result.reproduce,
+        "reproduce_case": result.reproduce_case,
     }

@@ -58,4 +58,6 @@ def _particulars(result: Result, width: int | None) -> list[str]:
         lines.append(layout.prose(f"Log: {short(result.log) if width else result.log}", width))
     if result.reproduce:
         lines.append(layout.command(result.reproduce, width, lead="Reproduce with: "))
+    if result.reproduce_case:
+        lines.append(layout.command(result.reproduce_case, width, lead="Only that case: "))
     return lines

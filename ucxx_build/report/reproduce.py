@@ -21,7 +21,13 @@ from ucxx_build.spec.environment import Environment
 
 
 def reproduce(
-    plan: Plan, settings: Settings, runner: str, places: Places, job: Job, environment: Environment
+    plan: Plan,
+    settings: Settings,
+    runner: str,
+    places: Places,
+    job: Job,
+    environment: Environment,
+    case: str | None = None,
 ) -> str:
     """On a pipeline agent, a command for a laptop: it names no folder that only the agent has."""
     where = job.slice
@@ -47,6 +53,7 @@ def reproduce(
     if plan.ucx_checkout and (job.phase.takes_ucx or job.phase.name == UCX):
         ucx = plan.ucx_checkout
         flags |= {"ucx_source": ucx.origin, "ucx_ref": None if ucx.edited else ucx.commit}
+    flags["filter"] = (case or settings.filter) if job.phase.is_test else None
     flags["ucx_prefix"] = plan.ucx_prefix
     flags["config"] = settings.config
     if not elsewhere:

@@ -12,19 +12,20 @@ from pathlib import Path
 from typing import Any
 
 from ucxx_build.base import files
-from ucxx_build.base.errors import Failure, describe_os_error
+from ucxx_build.base.errors import Failure, describe_os_error, writing_to
 from ucxx_build.base.masking import mask
 from ucxx_build.cache.forecast import CacheLookup, Decision
-from ucxx_build.cache.keys import digest_packages
 from ucxx_build.packages.manifest import Manifest
 from ucxx_build.packages.read import PackageFile
 from ucxx_build.plan.model import Inputs, Job, Plan, Product
 from ucxx_build.run import collect
 from ucxx_build.run.kinds import OUTPUTS
 from ucxx_build.run.log import JobLog
-from ucxx_build.run.outputs import Checked, WrongResult
+from ucxx_build.run.manifests import make_manifest, outside_the_key
+from ucxx_build.run.outputs import WrongResult
 from ucxx_build.run.places import Places
 from ucxx_build.run.publish import publish
+from ucxx_build.run.reported_cases import first_failed_case
 from ucxx_build.run.reporter import Reporter
 from ucxx_build.run.resolved import LastGreen, read_resolved
 from ucxx_build.run.results import Result
@@ -49,7 +50,7 @@ class Run:
     lookup: CacheLookup
     workspaces: Workspaces
     reporter: Reporter
-    reproduce: Callable[[Job, Environment], str]
+    reproduce: Callable[[Job, Environment, str | None], str]  # With a name, for that case alone.
 
 
 def restore(run: Run, job: Job, decision: Decision) -> Result | None:
@@ -57,7 +58,7 @@ def restore(run: Run, job: Job, decision: Decision) -> Result | None:
     if not decision.hit:
         return None
     started = time.monotonic()
-    manifest = dataclasses.replace(decision.hit.manifest, **_outside_the_key(run.plan, job))
+    manifest = dataclasses.replace(decision.hit.manifest, **outside_the_key(run.plan, job))
     try:
         product = _publish(run, job, manifest, decision.hit.files)
     except (files.Changed, FileNotFoundError):
@@ -81,23 +82,6 @@ def restore(run: Run, job: Job, decision: Decision) -> Result | None:
         resolved=manifest.resolved,
         ucx=decision.spec.ucx.record if decision.spec.ucx else manifest.ucx_prefix,
     )
-
-
-def _outside_the_key(plan: Plan, job: Job) -> dict[str, Any]:
-    """The keys of a manifest in which two jobs that were given the same can differ."""
-    checkout, where = plan.checkout_of(job.phase), job.slice
-    return {
-        "slice": where.name,
-        "arch": where.arch,
-        "cuda": where.cuda,
-        "py": where.py,
-        "source": {
-            "commit": checkout.commit,
-            "digest": checkout.digest_for(job.phase),
-            "edited": checkout.edited,
-        },
-        "patches": dict(checkout.patches),
-    }
 
 
 def _ucx_facts(job: Job, spec: JobSpec) -> dict[str, Any]:
@@ -144,10 +128,7 @@ class Execution:
             lost(self.slot.host)
             self._fail("engine", str(error))
         except WrongResult as error:
-            self._fail(
-                "packages",
-                f"{self._wrong(error)}\nNothing was published. The log shows what it did.",
-            )
+            self._fail(error.kind, f"{self._wrong(error)}\n{error.next_step}")
         except Failure as error:
             self._fail("setup", str(error))
         except OSError as error:
@@ -160,9 +141,12 @@ class Execution:
         if self.result.ok:
             last_green.remember(self.result.resolved)
         if self.result.status == "failed":
+            suites, path = self.result.suites, self.run.places.log(self.job)
+            case = first_failed_case(suites, path) if self.job.phase.is_test else None
             self._update(
                 moved=last_green.moves_since(self.result.resolved),
-                reproduce=self.run.reproduce(self.job, self.environment),
+                reproduce=self.run.reproduce(self.job, self.environment, None),
+                reproduce_case=case and self.run.reproduce(self.job, self.environment, case),
                 excused=self.job.known_failure is not None,
             )
         return dataclasses.replace(self.result, seconds=time.monotonic() - started)
@@ -211,7 +195,8 @@ class Execution:
             try:
                 paths = run.runner.enter(job, lane)
                 spec = run.lookup.describer.describe(job, self.inputs, paths, self.slot.cores)
-                run.workspaces.fill(job, spec, lane, self.cancel)
+                with writing_to(lane):
+                    run.workspaces.fill(job, spec, lane, self.cancel)
                 launch = run.workspaces.launch(job, spec, lane, paths, self.slot)
                 run.reporter.step(job, f"Run {job.phase.runs}")
                 log.note(
@@ -274,7 +259,15 @@ class Execution:
             return
         for file in checked.files:
             log.note(f"checked {file.relative}")
-        manifest = self._manifest(spec, checked)
+        manifest = make_manifest(
+            run.plan,
+            run.lookup,
+            self.result,
+            spec,
+            checked,
+            runner=run.runner.name,
+            environment=self.environment,
+        )
         product = _publish(run, job, manifest, checked.files)
         if why_not := self._store(spec, manifest, product, log.path):
             self._update(warnings=(*self.result.warnings, f"the result was not cached: {why_not}"))
@@ -294,25 +287,3 @@ class Execution:
             return describe_os_error(error)
         lookup.history.remember(self.job, self.decision.key)
         return None
-
-    def _manifest(self, spec: JobSpec, checked: Checked) -> Manifest:
-        ucx = checked.ucx.record if checked.ucx else None
-        if spec.ucx:
-            ucx = spec.ucx.record | {"headers": spec.readable_headers()}
-        return Manifest(
-            phase=self.job.phase.name,
-            version=checked.ucx.version if checked.ucx else self.run.plan.checkout.version,
-            runner=self.run.runner.name,
-            image=dict(self.environment.described),
-            shims=list(self.result.shims),
-            resolved=self.result.resolved,
-            inputs={name: digest_packages(made.files) for name, made in spec.inputs.items()},
-            interface=self.run.lookup.interfaces.of(checked.files)
-            if self.job.phase.packages
-            else None,
-            symbols=self.run.lookup.interfaces.symbols(self.job.phase, spec, checked.files),
-            ucx_prefix=ucx,
-            not_for_release=ucx is not None,
-            files={file.relative: file.sha256 for file in checked.files},
-            **_outside_the_key(self.run.plan, self.job),
-        )

@@ -21,6 +21,9 @@ from ucxx_build.spec.ucx import GivenUcx
 class WrongResult(Failure):
     """The script exited 0. The message, which follows a "but", says what is wrong all the same."""
 
+    kind = "packages"
+    next_step = "Nothing was published. The log shows what it did."
+
 
 @dataclass(frozen=True)
 class Checked:

@@ -27,6 +27,7 @@ class Result:
     code: int = 0
     diagnosis: "Diagnosis | None" = None
     reproduce: str | None = None
+    reproduce_case: str | None = None  # The command for the first failed test case alone.
     compiles: tuple[int, int] | None = None  # Hits in the compiler cache, and requests.
     attempts: int = 0
     suites: tuple[bytes, ...] = ()  # JUnit XML that the job's tests wrote.

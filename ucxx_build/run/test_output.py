@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ucxx_build.plan.model import Job, Plan
-from ucxx_build.run.cases import cases_in, failed_cases
 from ucxx_build.run.collect import lines, read_state
 from ucxx_build.run.outputs import Checked, Output, WrongResult
+from ucxx_build.run.reported_cases import cases_in, failed_cases
 from ucxx_build.run.results import Result
 from ucxx_build.settings.phases import all_phases
 from ucxx_build.spec.job import JobSpec

@@ -84,17 +84,27 @@ def for_sample(settings: Settings) -> Settings:
     return dataclasses.replace(own, source=str(sample_checkout(own.cache_dir)), ref=None)
 
 
-@command("shell", ALL_FLAGS, job=Flag("A job id, or a phase that has one job.", positional=True))
+@command(
+    "shell",
+    ALL_FLAGS,
+    job=Flag("A job id, or a phase that has one job.", positional=True),
+    bare=Flag("Open at once, without the build tree or test environment.", switch=True),
+)
 def shell(call: Call) -> int:
-    """Open a shell in a job's environment, in its failed work folder if that was kept."""
+    """Open a shell in a job's environment, or run the command after -- there."""
     from ucxx_build.tasks.preview import preview
     from ucxx_build.tasks.shell import open_shell, plan_for
+    from ucxx_build.tasks.unused import check_flags_are_used
 
     planned = plan_for(call.settings, call.extra["job"])
+    check_flags_are_used(planned, call.settings, phase_task=True)
     if call.dry:
         preview(planned, call.settings)
         return 0
-    return open_shell(planned, call.settings)
+    return open_shell(planned, call.settings, call.words, bare=bool(call.extra["bare"]))
+
+
+shell.takes_words = True
 
 
 def phase_task(name: str, summary: str) -> Command:

@@ -1,11 +1,14 @@
-"""`shell JOB`: an interactive shell where that job's script would start."""
+"""`shell JOB`: a shell, or one command, in that job's environment."""
 
 import dataclasses
+import hashlib
 import re
 import shlex
+from collections.abc import Sequence
+from pathlib import Path
 
 from ucxx_build.base import console, files
-from ucxx_build.base.errors import UsageError, suggest
+from ucxx_build.base.errors import Failure, UsageError, suggest
 from ucxx_build.cache.forecast import inputs_of
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.plan.planner import make_plan
@@ -14,10 +17,13 @@ from ucxx_build.run.places import occupy, places_aside
 from ucxx_build.run.results import exit_code
 from ucxx_build.run.runners.choose import choose_runner
 from ucxx_build.run.runners.interface import Slot
+from ucxx_build.run.shell_link import ShellLink
 from ucxx_build.run.workspace import Workspaces
 from ucxx_build.settings.declared import Settings
-from ucxx_build.settings.phases import phases_with
-from ucxx_build.spec.job import Describer, shims
+from ucxx_build.settings.phases import UCX, phases_with
+from ucxx_build.source.checkout import open_checkout, open_ucx
+from ucxx_build.spec.job import Describer, JobSpec, shims
+from ucxx_build.spec.shell import for_shell
 from ucxx_build.tasks.execute import checked_hosts, run_jobs
 
 
@@ -51,8 +57,10 @@ def plan_for(settings: Settings, name: str) -> Plan:
     return plan
 
 
-def open_shell(plan: Plan, settings: Settings) -> int:
+def open_shell(plan: Plan, settings: Settings, command: Sequence[str], *, bare: bool) -> int:
+    """Without a command, bash. A command has standard output to itself."""
     job: Job = plan.jobs[-1]
+    console.reserve_stdout(bool(command) or settings.json)
     runner, why = choose_runner(plan, settings)
     outcome.announce(plan, runner.name, why)
     hosts = checked_hosts(plan, runner)
@@ -68,22 +76,59 @@ def open_shell(plan: Plan, settings: Settings) -> int:
         inputs = inputs_of(job, {result.job.id: result.product for result in results})
         with workspaces.lane(job) as lane:
             paths, host, folder = runner.enter(job, lane), hosts[job.id][0], lane / "job"
-            spec = Describer(plan, settings).describe(job, inputs, paths, host.cores)
-            resumed = kept.exists()
+
+            def describe(plan: Plan) -> JobSpec:
+                return Describer(plan, settings).describe(job, inputs, paths, host.cores)
+
+            resumed, usual = kept.exists(), describe(plan)
+            words = command or ("bash", "--norc")
+            spec = for_shell(plan, job, usual, paths, words, set_up=not (bare or resumed))
             if resumed:
-                files.remove_tree(folder)
-                kept.rename(folder)
-                for name, file in shims().items():
-                    file.write(folder / name)
-                console.say("This is the work folder of the failed run.")
+                _resume(kept, folder)
             else:
                 workspaces.fill(job, spec, lane)
-            console.say(f"The job would now run: {shlex.join(spec.command)}")
-            spec = dataclasses.replace(spec, command=("bash", "--norc"))
+            console.say(f"The job's script: {shlex.join(usual.command)}")
+            restored = {n: f for n, f in usual.files.files.items() if spec.files.files[n] != f}
+            link = ShellLink(
+                folder,
+                places.scratch,
+                restored,
+                lambda: describe(_read_again(plan, settings)).files,
+            )
             launch = workspaces.launch(job, spec, lane, paths, Slot(host, host.cores))
             try:
-                return runner.interact(launch, host)
+                with link.answering():
+                    return runner.interact(launch, host)
             finally:
+                try:
+                    _offer(link.patch(), plan.checkout_of(job.phase).root, job, settings)
+                except (Failure, OSError) as error:
+                    console.warn(f"no patch of your edits was made: {error}\nThey are in {kept}.")
+                    resumed = True
                 if resumed:
+                    kept.parent.mkdir(exist_ok=True)
                     folder.rename(kept)
                 files.remove_tree(folder)
+
+
+def _resume(kept: Path, folder: Path) -> None:
+    files.remove_tree(folder)
+    kept.rename(folder)
+    for name, file in shims().items():
+        file.write(folder / name)
+    console.say("This is the work folder of the failed run.")
+
+
+def _read_again(plan: Plan, settings: Settings) -> Plan:
+    if plan.jobs[-1].phase.name == UCX and settings.ucx_source:
+        return dataclasses.replace(plan, ucx_checkout=open_ucx(settings.ucx_source, settings))
+    return dataclasses.replace(plan, checkout=open_checkout(settings))
+
+
+def _offer(patch: bytes, checkout: Path, job: Job, settings: Settings) -> None:
+    if patch:
+        name = f"{job.file_name}-{hashlib.sha256(patch).hexdigest()[:8]}.patch"
+        files.write_atomic(settings.output_dir / name, patch)
+        apply = ["git", "-C", str(checkout), "apply", str(settings.output_dir / name)]
+        console.say("Files were edited in the shell. To make the same edits in your checkout:", 2)
+        console.say(f"  {shlex.join(apply)}", 2)

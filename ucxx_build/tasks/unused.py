@@ -1,9 +1,11 @@
-"""Flags that only some jobs take, in a plan that has no such job."""
+"""Flags that only some jobs take, where they would not do what they say."""
 
 from ucxx_build.base import console
 from ucxx_build.base.errors import UsageError
 from ucxx_build.plan.model import Plan
 from ucxx_build.settings.declared import JobSettings
+from ucxx_build.settings.phases import UCX
+from ucxx_build.spec import compiling
 
 
 def check_flags_are_used(plan: Plan, settings: JobSettings, *, phase_task: bool) -> None:
@@ -13,3 +15,22 @@ def check_flags_are_used(plan: Plan, settings: JobSettings, *, phase_task: bool)
         if not phase_task:
             raise UsageError(f"{problem}\nUse the task `test`, or `plan --test`.")
         console.warn(problem)
+    how = compiling.compiled_with(settings)
+    compiling.check_compatible(settings)
+    flags = compiling.as_flags(how)
+    if how and any(job.phase.name == UCX for job in plan.jobs):
+        console.warn(f"{flags} is for UCXX alone. ucx.command decides how UCX is compiled.")
+    elif how and not any(compiling.compiles(job.phase) or job.phase.needs for job in plan.jobs):
+        console.warn(f"{flags} changes nothing: no job here compiles.")
+    supplied = {product.phase: product for job in plan.jobs for product in job.supplied}
+    for name, product in supplied.items():
+        if not compiling.compiles(plan.phases[name]):
+            continue
+        if product.manifest is None and how:
+            console.warn(f"{name} came without a manifest, so it may not be built with {flags}.")
+        elif product.manifest and product.manifest.compiled_with != how:
+            raise UsageError(
+                f"The supplied {name} was built with"
+                f" {compiling.as_flags(product.manifest.compiled_with)}; this run has {flags}.\n"
+                "Give the same flags, or leave those packages out so that they are built again."
+            )

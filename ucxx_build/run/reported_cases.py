@@ -14,12 +14,12 @@ _GTEST_LINE = re.compile(r"\[ +(RUN|OK|FAILED|SKIPPED) +\] (?:\x1b\[m)?([\w./]+)
 
 
 @dataclass(frozen=True)
-class Case:
+class ReportedCase:
     name: str  # As --filter takes it.
     outcome: Literal["passed", "failed", "skipped"]
 
 
-def cases_in(reports: Iterable[bytes]) -> Iterator[Case]:
+def cases_in(reports: Iterable[bytes]) -> Iterator[ReportedCase]:
     from xml.etree import ElementTree
 
     for report in reports:
@@ -29,13 +29,13 @@ def cases_in(reports: Iterable[bytes]) -> Iterator[Case]:
             continue  # A test that crashed leaves half a file.
         for case in root.iter("testcase"):
             if case.find("failure") is not None or case.find("error") is not None:
-                yield Case(_name(case), "failed")
+                yield ReportedCase(_name(case), "failed")
             elif case.find("skipped[@message='collection skipped']") is not None:
                 continue  # A whole file, which pytest lists whatever the filter.
             elif case.find("skipped") is not None or case.get("status") == "notrun":
-                yield Case(_name(case), "skipped")
+                yield ReportedCase(_name(case), "skipped")
             else:
-                yield Case(_name(case), "passed")
+                yield ReportedCase(_name(case), "passed")
 
 
 def failed_cases(reports: Iterable[bytes]) -> tuple[list[str], list[str]]:
