@@ -26,8 +26,6 @@ if [[ $suffix != cu12 ]]; then
     "$folder/pyproject.toml"
 fi
 
-# conda-forge's libstdc++ is newer than manylinux_2_28 allows.
-export LDFLAGS="${LDFLAGS:-} -static-libstdc++ -Wl,--exclude-libs,ALL"
 # pip refuses this variable beside --build-constraint.
 unset PIP_CONSTRAINT
 
