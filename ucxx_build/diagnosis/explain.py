@@ -7,18 +7,20 @@ import textwrap
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import accumulate, takewhile
 from pathlib import Path
 from typing import BinaryIO
 
+from ucxx_build.diagnosis.failed_tests import failed_tests
 from ucxx_build.diagnosis.rules import rulebook
 from ucxx_build.diagnosis.scan import RuleMatch, named_groups, read_text, scan_ending, scan_log
 from ucxx_build.diagnosis.stacks import STACKS_HEADING, demangle, summarise_stacks
 
 _ENDING_BYTES = 32 << 10
-_ENDING_LINES = 40
+_ENDING_LINES = 60
 _STACKS_BYTES = 2 << 20
 _WIDTH = 400
+_NAMES_WIDTH = 280
 # How many characters after a general error its specific reason may come.
 _NEARBY = 4000
 
@@ -55,17 +57,20 @@ def diagnose(
     finding = None
     ending: list[str] = []
     stacks: list[str] = []
+    failed: list[str] = []
     with suppress(OSError), log.open("rb") as stream:
         size = os.fstat(stream.fileno()).st_size
         if timed_out:
             ending, stacks = _hang(stream, size)
+            failed = failed_tests(stream, size)
         else:
             ending = _lines(read_text(stream, size - _ENDING_BYTES, size))
             finding = _first_error(scan_log(stream, size))
 
     if timed_out:
-        return _of_kind("timeout", code, [*ending[-(5 if stacks else 12) :], *stacks])
-    finding = finding or scan_ending("\n".join([*ending[-_ENDING_LINES:], _exit_line(code)]))
+        timeout = _of_kind("timeout", code, [*ending[-(5 if stacks else 12) :], *stacks])
+        return _naming(failed, timeout) if failed else timeout
+    finding = finding or scan_ending("\n".join([*_closing(ending), _exit_line(code)]))
     if finding:
         diagnosis = _explain(finding, code, source_files)
     else:
@@ -79,6 +84,22 @@ def _hang(log: BinaryIO, size: int) -> tuple[list[str], list[str]]:
     """The job's own last lines, and the stacks that were taken after them."""
     output, heading, stacks = read_text(log, size - _STACKS_BYTES, size).partition(STACKS_HEADING)
     return _lines(output[-_ENDING_BYTES:]), summarise_stacks(heading + stacks)
+
+
+def _naming(failed: Sequence[str], timeout: Diagnosis) -> Diagnosis:
+    """Add the tests that had failed before the time ran out: as many as fit in a cause."""
+    ends = accumulate(len(name) + len(", ") for name in failed)
+    shown = max(sum(end <= _NAMES_WIDTH for end in ends), 1)
+    names = ", ".join(failed[:shown])
+    if shown < len(failed):
+        names += f" and {len(failed) - shown} more"
+    return replace(timeout, cause=_tidy([f"{timeout.cause} These had already failed: {names}."])[0])
+
+
+def _closing(lines: Sequence[str]) -> Sequence[str]:
+    """The last lines of a log. Wrappers come on top, since nested tools print dozens of them."""
+    own = [number for number, line in enumerate(lines) if not rulebook().wrapper.search(line)]
+    return lines[own[-_ENDING_LINES] :] if len(own) > _ENDING_LINES else lines
 
 
 def _first_error(findings: Sequence[RuleMatch]) -> RuleMatch | None:

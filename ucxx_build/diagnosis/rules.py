@@ -1,4 +1,4 @@
-"""The rules in rules.toml, whose opening comment explains each field."""
+"""The rules in subjects/. The opening comment of rules.toml explains each field."""
 
 import re
 import tomllib
@@ -23,6 +23,9 @@ class Rule:
     before: int = 0
     after: int = 4
     last_resort: bool = False
+    last_words: int | None = None
+    latest: bool = False
+    lasting: bool = False
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -53,24 +56,33 @@ class Rulebook:
     harmless: re.Pattern[str]
     wrapper: re.Pattern[str]
     clutter: re.Pattern[str]
+    carried_on: re.Pattern[str]
+    asides: re.Pattern[str]
 
 
 @cache
 def rulebook() -> Rulebook:
-    data = tomllib.loads(Path(__file__).with_name("rules.toml").read_text(encoding="utf-8"))
+    data = _load("rules.toml")
     kinds = {name: FailureKind(**_typed(table)) for name, table in data["kind"].items()}
     return Rulebook(
         kinds=kinds,
         rules=tuple(
             Rule(**_typed({"next_step": kinds[table["kind"]].next_step} | table))
-            for table in data["rule"]
+            for subject in data["subjects"]
+            for table in _load(f"subjects/{subject}.toml")["rule"]
         ),
         recoveries=tuple(Recovery(**_typed(table)) for table in data["recovery"]),
         alarms=tuple(alarm.encode() for alarm in data["alarms"]),
         harmless=re.compile("|".join(data["harmless"])),
         wrapper=re.compile("|".join(data["wrapper"])),
         clutter=re.compile("|".join(data["clutter"])),
+        carried_on=re.compile("|".join(data["carried_on"])),
+        asides=re.compile("|".join(data["asides"])),
     )
+
+
+def _load(name: str) -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).parent / name).read_text(encoding="utf-8"))
 
 
 def _typed(table: dict[str, Any]) -> dict[str, Any]:

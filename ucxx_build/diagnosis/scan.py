@@ -29,6 +29,8 @@ _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\
 # rattler-build puts bars before each line and, without a terminal, breaks lines at column 160.
 _RATTLER_BREAK = re.compile(r"\n(?<=^ │.{158}\n)(?: │)+ ", re.MULTILINE)
 _RATTLER_BARS = re.compile(r"\n(?: │)+ ?")
+# What Python prints between an exception and the one that it led to.
+_CHAINED = re.compile("During handling of the above exception|The above exception was the direct")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +65,7 @@ def scan_log(log: BinaryIO, size: int) -> list[RuleMatch]:
     """Each rule's first match that the job did not survive, in the order of the log."""
     scanner = _Scanner([rule for rule in rulebook().rules if not rule.last_resort])
     scanned_to = 0
-    for start, block in _blocks_to_scan(log, size):
+    for start, block in blocks_to_scan(log, size):
         if start != scanned_to:
             scanner.skip(start - scanned_to)
         scanned_to = start + len(block)
@@ -83,7 +85,8 @@ def scan_ending(text: str) -> RuleMatch | None:
     return next((scanner.findings[rule] for rule in rules if rule in scanner.findings), None)
 
 
-def _blocks_to_scan(log: BinaryIO, size: int) -> Iterator[tuple[int, bytes]]:
+def blocks_to_scan(log: BinaryIO, size: int) -> Iterator[tuple[int, bytes]]:
+    """The blocks of a log that are worth reading, each with its offset."""
     alarms = rulebook().alarms
     budget = MIDDLE_BUDGET
     alarmed = False
@@ -146,7 +149,7 @@ class _Scanner:
         self._position += len(text)
 
     def _match(self, rule: Rule, line: str) -> re.Match[str] | None:
-        if rule in self.findings or self._unconfirmed[rule] >= _TRIES:
+        if (rule in self.findings and not rule.latest) or self._unconfirmed[rule] >= _TRIES:
             return None
         match = rule.pattern.search(line)
         return None if match and rulebook().harmless.search(line) else match
@@ -178,7 +181,7 @@ class _Scanner:
             self.findings = {
                 rule: finding
                 for rule, finding in self.findings.items()
-                if finding.position < since or rule.kind in recovery.keeps
+                if finding.position < since or rule.lasting or rule.kind in recovery.keeps
             }
 
 
@@ -198,7 +201,22 @@ def _lines_with(needle: str, text: str, first: int, last: int) -> Iterator[tuple
         hit = text.find(needle, end, last)
 
 
+def _ended_the_job(finding: RuleMatch, last_words: int) -> bool:
+    """Whether no more follows the line than what a script says as it gives up."""
+    book = rulebook()
+    if book.wrapper.search(finding.line):
+        return False
+    after = _CHAINED.split(finding.after, maxsplit=1)[0].split("\n")
+    lines = [line for line in after if line and not book.asides.search(line)]
+    if any(map(book.carried_on.search, lines)):
+        return False
+    return sum(not book.wrapper.search(line) for line in lines) <= last_words
+
+
 def _is_confirmed(finding: RuleMatch) -> bool:
+    last_words = finding.rule.last_words
+    if last_words is not None and not _ended_the_job(finding, last_words):
+        return False
     if not finding.rule.requires:
         return True
     # An index spells a package with dashes, however the requirement was written.
