@@ -136,7 +136,8 @@ def _explain(finding: RuleMatch, code: int, source_files: Collection[str]) -> Di
     lead = _without_wrappers(before)[-rule.before :] if rule.before else []
     rest = [*_without_wrappers([finding.line]), *own_after[: rule.after]]
     places = [(fields.get("file", ""), fields.get("line", ""))]
-    places += [place for line in [*rest, *reversed(lead)] for place in _PLACE.findall(line)]
+    above = [line for line in reversed(lead) if not rulebook().harmless.search(line)]
+    places += [place for line in [*rest, *above] for place in _PLACE.findall(line)]
     file, line = _locate(places, source_files)
     return Diagnosis(
         kind=rule.kind,
