@@ -66,6 +66,7 @@ def test_broken_connection_counts_unless_the_job_went_on(explain, error):
         HASHES + "    w from https://example.org/w.whl#sha256=ab12:\n      Expected sha256 ab12",
         "ERROR: HTTP error 503 while getting https://example.org/w.whl",
         "pip._vendor.urllib3.exceptions.SSLError: [SSL] record layer failure",
+        "ERROR: Could not install packages due to an OSError: Connection reset by peer",
         "CondaError: Downloaded bytes did not match Content-Length",
         "error    libmamba File not valid: file size doesn't match expectation",
         "error: RPC failed; curl 56 x\nCMake Error at a:1\n  Failed to clone repository: 'w'",
@@ -142,6 +143,10 @@ def test_what_another_try_would_not_mend_is_not_network(explain, text):
         ("cp: cannot stat 'a': No such file or directory", "tool", "cannot stat"),
         ("make: *** No rule to make target 'a'.  Stop.", "tool", "No rule"),
         ("FAILED: a.h\nno input\n[2/3] Linking b\nninja: build stopped", "tool", "FAILED: a.h"),
+        ("a.cu(3): error #20-D: f is deprecated", "compiler", "f is deprecated"),
+        ("Cannot open a.conf: No such file or directory", "tool", "a.conf"),
+        ("error: backend-unavailable\n  ╰─> ImportError: no w", "exception", "ImportError: no w"),
+        ("pip._vendor.hooks.BackendUnavailable: Cannot import 'w'", "exception", "import 'w'"),
         ("error: subprocess-exited-with-error", "unknown", "code 1"),
     ],
 )
@@ -160,6 +165,12 @@ def test_kind_and_words_of_a_message(explain, text, kind, words):
 )
 def test_only_a_race_fails_the_program_after_its_test_passed(explain, report, kind):
     assert explain(f"[ RUN      ] A.b\n{report}\n[       OK ] A.b (1 ms)", code=66).kind == kind
+
+
+def test_report_at_the_end_of_the_job_explains_a_much_earlier_failure(explain):
+    report = "==7==ERROR: AddressSanitizer: heap-use-after-free on address 0x60"
+    found = explain("Fatal Python error: Aborted\n" + "waiting\n" * 2000 + report)
+    assert found.cause == "AddressSanitizer reported: heap-use-after-free"
 
 
 @pytest.mark.parametrize(

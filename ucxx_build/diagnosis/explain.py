@@ -108,8 +108,9 @@ def _first_error(findings: Sequence[RuleMatch]) -> RuleMatch | None:
         return None
     first = chosen = findings[0]
     for finding in findings[1:]:
+        kind = rulebook().kinds[finding.rule.kind]
         nearby = finding.position - first.position < _NEARBY
-        if nearby and chosen.rule.kind in rulebook().kinds[finding.rule.kind].explains:
+        if (nearby or kind.at_any_distance) and chosen.rule.kind in kind.explains:
             chosen = finding
     return chosen
 

@@ -45,6 +45,7 @@ class FailureKind:
     next_step: str
     cause: str = ""
     explains: tuple[str, ...] = ()
+    at_any_distance: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
