@@ -37,6 +37,18 @@ def test_the_default_is_every_image_of_the_pipeline(config: Path) -> None:
     ]
 
 
+def test_the_phases_of_the_settings_decide(config: Path) -> None:
+    config.write_text(
+        "[phases]\ntest_wheel_ucxx.gpu = true\ntest_wheel_distributed_ucxx.enabled = false\n"
+        'own = {script = "a.sh", image = "wheel", cuda = "12", py = "3.14"}'
+    )
+    assert [tag.partition("-cuda")[2] for tag in tags(load(config), "26.06", "wheel")] == [
+        "12.9.1-py3.11",
+        "12.9.1-py3.14",
+        "13.0.2-py3.11",
+    ]
+
+
 def test_a_locked_image_serves_every_release_and_cuda(config: Path) -> None:
     settings = load(config, base="locked", cuda=["12.9.2,13.3.0"])
     assert tags(settings, "all") == ["ucxx-build-conda:locked", "ucxx-build-wheel:locked-py3.11"]
@@ -69,6 +81,7 @@ def test_bump_adds_a_release_and_shows_the_change(
     shown = capfd.readouterr().out
     assert '+ cuda = ["13.4.0", "14.0.0"]' in shown
     assert "rapidsai/ci-wheel:99.12-cuda14.0.0-rockylinux8-py3.12" in shown
+    assert "rapidsai/ci-wheel:99.12-cuda14.0.0-rockylinux8-py3.14" in shown  # For a GPU slice.
     assert config.read_text().startswith("# Ours.\njobs = 3\n")
     added = releases(load(config))["99.12"]
     assert added.pr_wheel_cuda == ("13.4.0", "14.0.0")

@@ -40,6 +40,58 @@ def test_the_pr_preset_has_six_test_slices(project):
     assert jobs["test_python:x86_64_cuda13_py313"]["needs"][1] == "conda_python:x86_64_cuda13_py311"
 
 
+X13 = "x86_64_cuda13_py"
+CPUS = [f"{arch}_cuda{cuda}_py311" for arch in ("x86_64", "aarch64") for cuda in (12, 13)]
+
+
+@pytest.mark.parametrize(
+    ("phase", "keys", "flags", "on_cpus", "on_gpus"),
+    [
+        ("test_python", 'py = "3.13"', [], [], [f"{X13}313"]),
+        ("test_wheel_ucxx", 'cuda = "12"', [], [], ["x86_64_cuda12_py312", "x86_64_cuda12_py313"]),
+        ("test_wheel_ucxx", "gpu = true", [], [], CPUS[:2]),
+        ("test_cpp", "gpu = false", [], CPUS, []),
+        ("test_cpp", 'py = "3.11"', [], CPUS, []),
+        ("test_cpp", 'arch = "arm64"', [], CPUS[2:], []),
+        ("test_cpp", 'gpu_slices.py = "3.14"', [], CPUS, [f"{X13}314"]),
+        ("test_cpp", 'gpu_slices.py = "3.14"', ["--no-gpu"], CPUS, []),
+        ("test_cpp", 'gpu_slices.py = "3.14"', ["--py", "3.11"], CPUS, []),
+    ],
+)
+def test_each_suite_has_its_own_matrix(project, phase, keys, flags, on_cpus, on_gpus):
+    project.script(phase)
+    project.settings(f"[phases.{phase}]\n{keys}")
+    jobs = jobs_of(project, "--preset", "pr", "--test", *flags).values()
+    found = {job["slice"]: job["gpu"] for job in jobs if job["phase"] == phase}
+    assert found == dict.fromkeys(on_cpus, False) | dict.fromkeys(on_gpus, True)
+
+
+def test_the_gpu_slices_follow_the_default_python(project):
+    project.script("test_cpp")
+    project.write("RAPIDS_VERSION", "26.12.00\n")
+    jobs = jobs_of(project, "--preset", "pr", "--test").values()
+    found = Counter((job["py"], job["gpu"]) for job in jobs if job["phase"] == "test_cpp")
+    assert found == {("3.12", False): 4, ("3.13", True): 1, ("3.14", True): 1}
+
+
+def test_a_key_that_has_no_effect_is_named(project):
+    project.settings('phases.conda_cpp.py = ["3.11", "3.12"]\nphases.wheel_ucxx.cuda = "13.0.2"')
+    words = ["plan", "--source", project.source, "--cache-dir", project.cache, "--cuda", "12"]
+    text = project.bare(*words, "--runner", "inplace").text
+    assert "phases.conda_cpp.py: this phase is the same for each, and runs for 3.11 alone" in text
+    assert "--cuda takes the place of phases.wheel_ucxx.cuda" in text
+
+
+def test_a_script_file_reaches_its_own_phase_alone(project):
+    project.run("wheel_libucxx")
+    project.settings('[phases.lint]\nscript_file = "lint.sh"')
+    assert "lint.sh: No such file" in project.refused("lint")
+    (project.folder / "lint.sh").write_text("grep 26 RAPIDS_VERSION")
+    assert "26.06.00" in project.run("lint").out
+    project.run("wheel_libucxx")
+    assert not project.ran()
+
+
 def test_work_that_does_not_vary_runs_once(project):
     jobs = jobs_of(project, "--py", "3.12,3.11", "--arch", "arm64,AMD64")
     assert list(Counter(job["phase"] for job in jobs.values()).values()) == [2, 4, 2, 4, 1]
@@ -99,6 +151,8 @@ def test_a_new_release_needs_only_settings(project):
         (["--runner", "docker", "--base", "rapids", "--cuda", "12.2.2"], "", "no ci-wheel image"),
         (["--only", "conda_python", "--no-deps"], "", "None was supplied"),
         ([], 'phases.conda_python.cuda = "13.2.0"', "the matrix does not build"),
+        ([], "phases.conda_cpp.gpu = true", "only tests are given a GPU"),
+        ([], 'phases.test_cpp = {gpu = false, gpu_slices = {py = "3.13"}}', "rules gpu_slices out"),
         ([], 'mounts = [{source = "gone"}]', "gone does not exist"),
         ([], 'mounts = [{source = "ucxx", target = "/x"}]', "cannot show"),
         (

@@ -35,7 +35,6 @@ def bump(settings: Settings, name: str, conda_base: str | None, *, dry: bool) ->
     )
     extended = dataclasses.replace(settings, releases={**settings.releases, name: extra})
     added = releases(extended)[name]
-    specs = selection.select(extended, [added], None, ["x86_64"])
 
     path = _place(settings)
     old = read_text(path) if path.exists() else io.TextIOWrapper(io.BytesIO(), "utf-8")
@@ -51,8 +50,24 @@ def bump(settings: Settings, name: str, conda_base: str | None, *, dry: bool) ->
     for line in difflib.ndiff(_entry(before).splitlines(), _entry(added).splitlines()):
         if not line.startswith("?"):
             console.say(f"  {line}")
-    console.say("\nNew images, whose bases `ucxx-build images.build` will look for:")
-    console.say(console.table([["", spec.tag, spec.base or ""] for spec in specs]))
+    _list_images(extended, added)
+
+
+def _list_images(settings: Settings, release: Release) -> None:
+    """Those of the template. Here --cuda and --py say what RAPIDS has, not what jobs use."""
+    plain = dataclasses.replace(settings, cuda=(), py=(), base="rapids")
+    with_preset = dataclasses.replace(plain, preset="pr", origins={"preset": "flag"})
+    try:
+        specs = [
+            spec
+            for variant in (with_preset, plain)
+            for spec in selection.select(variant, [release], None, ["x86_64"])
+        ]
+    except UsageError as error:
+        console.warn(f"The settings do not fit RAPIDS {release.name} yet: {error}")
+        return
+    console.say("\nThe images that the template will need, and their bases:")
+    console.say(console.table([["", spec.tag, spec.base or ""] for spec in dict.fromkeys(specs)]))
 
 
 def _place(settings: Settings) -> Path:

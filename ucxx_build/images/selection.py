@@ -11,7 +11,7 @@ from ucxx_build.plan.images import ImageSpec, image_for, locked_extras
 from ucxx_build.plan.matrix import Matrix
 from ucxx_build.plan.releases import Release, release_of, releases, unknown_release
 from ucxx_build.settings.declared import Settings
-from ucxx_build.settings.phases import all_phases
+from ucxx_build.settings.phases import phases_with
 from ucxx_build.source.checkout import Checkout
 from ucxx_build.source.tree import SourceTree
 
@@ -65,8 +65,9 @@ def select(
             extras=locked_extras(source, phase, where.cuda),
         )
         for release in chosen
-        for phase in all_phases().values()
-        if kind in (None, phase.image)
+        for phase in phases_with(settings.phases).values()
+        # One conda image serves every phase, and `ucx` and `docs` run without being enabled.
+        if kind in (None, phase.image) and (phase.enabled or phase.image == "conda")
         for where in Matrix(settings, release).slices(phase)
         for arch in arches
     )

@@ -1,13 +1,15 @@
-"""Where a job runs: its pool, its image and its container."""
+"""Where a job runs: its agent, its image and its container."""
 
 import shlex
+from collections.abc import Iterator
 
 from ucxx_build.base.errors import UsageError
-from ucxx_build.images.derive import published_name
+from ucxx_build.pipeline.job_flags import JobFlags
 from ucxx_build.pipeline.model import PipelinePlan
-from ucxx_build.pipeline.text import Node, literal
+from ucxx_build.pipeline.text import literal
 from ucxx_build.plan.images import image_of
 from ucxx_build.plan.model import Job, Slice
+from ucxx_build.settings.declared import Settings
 from ucxx_build.settings.pipeline import PipelineSettings
 
 DEMANDS = {"x86_64": ("ucx_docker -equals yes",), "aarch64": ("ucx_arm64",)}
@@ -15,7 +17,7 @@ GPU_DEMANDS = {"x86_64": ("ucx_gpu -equals yes",)}
 FOR_GDB = "--cap-add=SYS_PTRACE"  # A test that times out has its stacks taken.
 
 
-def pool(own: PipelineSettings, where: Slice) -> Node:
+def demands(own: PipelineSettings, where: Slice) -> tuple[str, ...]:
     setting = "gpu_demands" if where.gpu else "demands"
     known = {**GPU_DEMANDS, **own.gpu_demands} if where.gpu else {**DEMANDS, **own.demands}
     if where.arch not in known:
@@ -23,40 +25,61 @@ def pool(own: PipelineSettings, where: Slice) -> Node:
             f"{where.name} is a GPU slice, and nothing says which {where.arch} agents have a GPU.\n"
             f"Set {where.arch} under [pipeline.{setting}]."
         )
-    demands = [literal(demand, f"pipeline.{setting}") for demand in known[where.arch]]
-    return {"name": literal(own.pool, "pipeline.pool"), **({"demands": demands} if demands else {})}
+    return tuple(literal(demand, f"pipeline.{setting}") for demand in known[where.arch])
+
+
+def repository(settings: Settings) -> str:
+    """What goes before every image's name."""
+    place = settings.pipeline.pull_repository or settings.images.repository
+    return literal(f"{place.rstrip('/')}/", "images") if place and not settings.image else ""
 
 
 def image(plan: PipelinePlan, job: Job) -> str:
+    if plan.settings.image:
+        return literal(plan.settings.image, "--image")
+    return literal(image_of(plan, job, plan.settings).tag, "images")
+
+
+def image_problems(plan: PipelinePlan, carried: JobFlags) -> Iterator[str]:
+    """Where one name would have to stand for two images. Raises UsageError if there is none."""
     settings = plan.settings
-    if settings.image:
-        return literal(settings.image, "--image")
-    spec = image_of(plan, job, plan.settings)
-    name = published_name(spec, settings) if settings.images.repository else spec.tag
-    return literal(name, "images")
+    if not carried.in_container and carried.runner != "docker":
+        return
+    first_user: dict[str, Job] = {}
+    first_base: dict[str, str | None] = {}
+    for job in plan.jobs:
+        name, fix = settings.image or "", "Leave --image out, or give one --py."
+        if not settings.image:
+            spec = image_of(plan, job, settings)
+            name, fix = spec.base or spec.tag, "Add {py} to wheel_base under [images]."
+            is_pulled = carried.in_container or settings.images.published
+            if is_pulled and (other := first_base.setdefault(spec.tag, spec.base)) != spec.base:
+                yield (
+                    f"{spec.tag} would name two images: from {other} and from {spec.base}.\n"
+                    f"Add {{cuda}} and {{py}} to {spec.kind}_tag under [images], or narrow the"
+                    " matrix to one Python and CUDA for each tag."
+                )
+        if job.phase.image == "wheel":
+            pythons = first_user.setdefault(name, job).slice.py, job.slice.py
+            if pythons[0] != pythons[1]:
+                yield f"{name} cannot serve both Python {' and '.join(pythons)}.\n{fix}"
 
 
-def options(own: PipelineSettings, job: Job) -> str:
-    given = {
-        "container_options": own.container_options,
-        "gpu_container_options": own.gpu_container_options if job.slice.gpu else None,
-    }
-    parts = [FOR_GDB] if job.phase.is_test else []
-    for name, text in given.items():
-        if text:
+def options(own: PipelineSettings, tests_on: str) -> str:
+    """Docker's options for a build, or for tests on a "cpu" or a "gpu"."""
+    parts = [FOR_GDB] if tests_on else []
+    for prefix in ("", "gpu_") if tests_on == "gpu" else ("",):
+        parts += [f"$({name})" for name in getattr(own, f"{prefix}container_variables")]
+        setting = f"pipeline.{prefix}container_options"
+        if text := getattr(own, f"{prefix}container_options"):
             try:
                 shlex.split(text)
             except ValueError as error:
-                raise UsageError(f"pipeline.{name}: {error}.\nCorrect its quoting.") from None
-            parts.append(literal(text, f"pipeline.{name}"))
+                raise UsageError(f"{setting}: {error}.\nCorrect its quoting.") from None
+            fix = f"Write the value out, or name the variable in {prefix}container_variables."
+            parts.append(literal(text, setting, fix))
     return " ".join(parts)
 
 
 def connection(own: PipelineSettings) -> str:
     return literal(own.registry_connection or "", "pipeline.registry_connection")
-
-
-def container(plan: PipelinePlan, job: Job) -> Node:
-    own = plan.settings.pipeline
-    keys = {"image": image(plan, job), "endpoint": connection(own), "options": options(own, job)}
-    return {key: value for key, value in keys.items() if value}

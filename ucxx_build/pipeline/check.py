@@ -2,33 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from ucxx_build.pipeline.text import Node
 
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,99}")
 RESOURCE = re.compile(r"[A-Za-z0-9_-]+")
-_IN_CONDITION = re.compile(r"\b(?:dependencies|stageDependencies\.(\w+))\.(\w+)\.result")
+_IN_CONDITION = re.compile(r"\bdependencies\.(\w+)\.result")
 
 
-def problems_in(stages: Sequence[Node], outside: Sequence[str] = ()) -> list[str]:
-    """`outside` names the stages of the including pipeline that these may wait for."""
-    problems = list(_names("stage", [*outside, *(stage["stage"] for stage in stages)]))
-    # For each stage and each job, the jobs that have ended by then, as (stage, job).
-    after: dict[str, set[tuple[str, str]]] = {name: set() for name in outside}
-    publishers: dict[str, tuple[str, str]] = {}
-    for stage in stages:
-        name, waits = stage["stage"], stage["dependsOn"]
-        problems += _dangling(name, waits, after)
-        before = set[tuple[str, str]]().union(*(after.get(other, ()) for other in waits))
-        problems += _names("job", (job["job"] for job in stage["jobs"]))
-        seen: set[str] = set()
-        for job in stage["jobs"]:
-            needs = job.get("dependsOn", [])
-            problems += _dangling(job["job"], needs, seen)
-            problems += _job(name, job, before | {(name, need) for need in needs}, publishers)
-            seen.add(job["job"])
-        after[name] = {(name, job) for job in seen}
+def problems_in(stage: Node) -> list[str]:
+    problems = list(_names("stage", [*stage["dependsOn"], stage["stage"]]))
+    problems += _names("job", (job["job"] for job in stage["jobs"]))
+    publishers: dict[str, str] = {}
+    earlier: set[str] = set()
+    for job in stage["jobs"]:
+        problems += _job(job, earlier, publishers)
+        earlier.add(job["job"])
     return problems
 
 
@@ -42,28 +32,22 @@ def _names(kind: str, names: Iterable[str]) -> Iterator[str]:
             yield f"The {kind} {name} is named {count} times. Azure ignores letter case."
 
 
-def _dangling(name: str, needs: Iterable[str], earlier: Iterable[str]) -> Iterator[str]:
-    """Whatever is needed must come earlier, which also rules out cycles."""
+def _job(job: Node, earlier: set[str], publishers: dict[str, str]) -> Iterator[str]:
+    name, needs = job["job"], job.get("dependsOn", ())
     for need in needs:
-        if need not in earlier:
+        if need not in earlier:  # Which also rules out cycles.
             yield f"{name} depends on {need}, which does not come before it."
-
-
-def _job(
-    stage: str, job: Node, ended: set[tuple[str, str]], publishers: dict[str, tuple[str, str]]
-) -> Iterator[str]:
-    name = job["job"]
-    for other_stage, other in _IN_CONDITION.findall(job.get("condition", "")):
-        if (other_stage or stage, other) not in ended:
+    for other in _IN_CONDITION.findall(job.get("condition", "")):
+        if other not in needs:
             yield f"The condition of {name} reads {other}, which it does not wait for."
     for step in job["steps"]:
         inputs = {key.lower(): value for key, value in step.get("inputs", {}).items()}
         task, artifact = step.get("task", ""), inputs.get("artifactname", "")
         if "checkout" in step and not RESOURCE.fullmatch(step["checkout"]):
             yield f"{step['checkout']!r} cannot name a repository. Use letters, digits, - and _."
-        elif task.startswith("Download") and publishers.get(artifact) not in ended:
+        elif task.startswith("Download") and publishers.get(artifact) not in needs:
             yield f"{name} fetches {artifact}, which no job that it waits for publishes."
         elif task.startswith("Publish") and artifact:
             if artifact in publishers:
-                yield f"{name} and {publishers[artifact][1]} both publish {artifact}."
-            publishers[artifact] = (stage, name)
+                yield f"{name} and {publishers[artifact]} both publish {artifact}."
+            publishers[artifact] = name

@@ -1,49 +1,138 @@
 """How the settings given to `pipeline` reach its jobs: as flags, or in the settings file."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
-from ucxx_build.base.errors import UsageError
+from ucxx_build.base.errors import UsageError, refuse
+from ucxx_build.base.masking import is_secret
 from ucxx_build.pipeline.text import word
 from ucxx_build.settings.declared import Settings
-from ucxx_build.settings.load import flag_words
+from ucxx_build.settings.load import flag_words, switched_off
 from ucxx_build.settings.options import Use, options_of
+from ucxx_build.settings.phases import all_phases
+from ucxx_build.settings.shared_cache import SHARED_PLACE
+from ucxx_build.settings.toml_file import read_toml
+from ucxx_build.settings.values import is_url
 
-# Where the two repositories are checked out, under the folder that every command starts in.
-UCXX_PATH = "ucxx"
-SELF_PATH = "ucx"
+# Compiler caches are shared only between jobs whose paths are the same, and HOME differs.
+CACHE_IN_CONTAINER = "/tmp/ucxx-build-cache"
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgentFlags:
+    """The flags that name places on the agents, as typed. They are not looked for here."""
+
+    ucx_prefix: str | None
+    ucx_source: str | None
+    shared_cache: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
 class JobFlags:
     in_container: bool
     runner: str
+    builds_ucx: bool
+    checkouts: Mapping[str, str]  # Each repository's folder, under the one that commands start in.
+    settings_file: str | None  # From that folder too.
+    ucx_prefix: str | None
+    shared_cache: str | None
     flags: tuple[str, ...]  # Each with its value, quoted for bash.
-    warnings: tuple[str, ...]
 
 
-def job_flags(settings: Settings, ucx_prefix: str | None) -> JobFlags:
-    """`ucx_prefix` is the flag as typed: a path on the agents, which is not looked for here."""
+def job_flags(settings: Settings, typed: AgentFlags) -> JobFlags:
+    own = settings.pipeline
     in_container, runner = _runner(settings)
     if runner != "docker" and (settings.memory or (settings.image and not in_container)):
         raise UsageError(
             f"{'--memory' if settings.memory else '--image'} needs the docker runner.\n"
             'Set jobs = "host" under [pipeline], or limit container jobs in container_options.'
         )
+    refuse(
+        f"--env {name}: its value would stand in the template.\nName it in pass_env instead."
+        for name, value in settings.flagged_env.items()
+        if is_secret(name, value)
+    )
+    builds_ucx = _builds_ucx(settings, typed)
+    checkouts = _checkouts(settings, builds_ucx)
+    settings_file = _settings_file(settings, runner, checkouts, prefix_flag=bool(typed.ucx_prefix))
+    shared_cache = _shared_cache(settings, typed)
     names = _needed_by_jobs(runner, as_flag=True)
+    fixed_cache = shared_cache and in_container and not _in_file(settings, "cache_dir")
     values = {
         "runner": runner,
-        "config": _settings_file(settings, runner, prefix_flag=bool(ucx_prefix)),
+        "config": settings_file,
         **{name: getattr(settings, name) for name in names if name in settings.origins},
-        "ucx_prefix": ucx_prefix,
+        "ucx_prefix": typed.ucx_prefix,
+        # For later jobs too: they then refuse to go on with any other UCX than this one's.
+        "ucx_source": checkouts[own.ucx_checkout] if builds_ucx else None,
+        "shared_cache": shared_cache,
+        "cache_dir": CACHE_IN_CONTAINER if fixed_cache else None,
     }
-    flags = (" ".join(map(word, flag_words(n, value))) for n, value in values.items() if value)
+    flags = [" ".join(map(word, flag_words(n, value))) for n, value in values.items() if value]
     return JobFlags(
         in_container=in_container,
         runner=runner,
-        flags=tuple(flags),
-        warnings=_warnings(settings, in_container, ucx_prefix),
+        builds_ucx=builds_ucx,
+        checkouts=checkouts,
+        settings_file=settings_file,
+        ucx_prefix=typed.ucx_prefix,
+        shared_cache=shared_cache,
+        flags=(*flags, *switched_off(settings, names)),
     )
+
+
+def _builds_ucx(settings: Settings, typed: AgentFlags) -> bool:
+    """With a command for it, jobs must not fall back on the released UCX."""
+    prefix_in_file = settings.origins.get("ucx_prefix") == "file"
+    if (typed.ucx_source and typed.ucx_prefix) or (
+        prefix_in_file and settings.ucx_source and not (typed.ucx_source or typed.ucx_prefix)
+    ):
+        raise UsageError("--ucx-source and --ucx-prefix both name the UCX.\nGive one of them.")
+    if settings.ucx_ref:
+        raise UsageError(
+            "Jobs build the UCX that Azure checks out, so ucx_ref cannot apply.\nGive that ref to a"
+            " repository resource, and name it as ucx_checkout under [pipeline]."
+        )
+    if typed.ucx_prefix or (prefix_in_file and not typed.ucx_source):
+        return False
+    return bool(typed.ucx_source or settings.ucx_source or settings.ucx.command)
+
+
+def _checkouts(settings: Settings, builds_ucx: bool) -> dict[str, str]:
+    own = settings.pipeline
+    if builds_ucx and own.ucx_checkout == own.checkout:
+        raise UsageError(
+            f"The repository {own.checkout} cannot be both UCXX and UCX.\n"
+            "Name UCX's repository resource as ucx_checkout under [pipeline]."
+        )
+    checkouts = {own.ucx_checkout: "ucx"} if builds_ucx else {}
+    if own.settings_file or own.setup_template:
+        checkouts.setdefault("self", "self" if builds_ucx else "ucx")
+    return checkouts | {own.checkout: "ucxx"}
+
+
+def _in_file(settings: Settings, name: str) -> str | None:
+    """A path as it is written in the settings file. `settings` has it resolved."""
+    written = read_toml(settings.config) if settings.config else {}
+    values = (v for key, v in written.items() if key.strip().lower().replace("-", "_") == name)
+    return next((str(value).strip() for value in values), None)
+
+
+def _shared_cache(settings: Settings, typed: AgentFlags) -> str | None:
+    place = typed.shared_cache or _in_file(settings, "shared_cache")
+    if not place:
+        return None
+    try:
+        is_registry = is_url(SHARED_PLACE.read(place, Path("/")))
+    except ValueError as error:
+        raise UsageError(f"--shared-cache: {error}") from None
+    if not is_registry and not place.startswith(("/", "~")):
+        raise UsageError(
+            f"The shared cache {place} would lie in a job's folder, which Azure empties.\n"
+            "Give its whole path on the agents, or oci://REGISTRY/REPOSITORY."
+        )
+    return place
 
 
 def _needed_by_jobs(runner: str, *, as_flag: bool) -> list[str]:
@@ -65,7 +154,9 @@ def _runner(settings: Settings) -> tuple[bool, str]:
     return True, "inplace"
 
 
-def _settings_file(settings: Settings, runner: str, *, prefix_flag: bool) -> str | None:
+def _settings_file(
+    settings: Settings, runner: str, checkouts: Mapping[str, str], *, prefix_flag: bool
+) -> str | None:
     if named := settings.pipeline.settings_file:
         path = PurePosixPath(named)
         if path.is_absolute() or ".." in path.parts or not path.parts:
@@ -73,13 +164,13 @@ def _settings_file(settings: Settings, runner: str, *, prefix_flag: bool) -> str
                 f"pipeline.settings_file: {named} is not a file inside a repository.\n"
                 "Give its path from the top of the pipeline's repository."
             )
-        return str((UCXX_PATH if settings.pipeline.checkout == "self" else SELF_PATH) / path)
+        return str(checkouts["self"] / path)
     names = _needed_by_jobs(runner, as_flag=False)
     defaults = Settings()
     needed = [name for name in names if getattr(settings, name) != getattr(defaults, name)]
     needed += [f"phases.{name}.env" for name, phase in settings.phases.items() if phase.env]
-    needed += [f"phases.{name}" for name, phase in settings.phases.items() if phase.script]
-    if settings.ucx_prefix and not prefix_flag:
+    needed += [f"phases.{name}" for name in settings.phases if name not in all_phases()]
+    if settings.origins.get("ucx_prefix") == "file" and not prefix_flag:
         needed.append("ucx_prefix")
     if needed:
         raise UsageError(
@@ -88,29 +179,3 @@ def _settings_file(settings: Settings, runner: str, *, prefix_flag: bool) -> str
             " settings_file under [pipeline]."
         )
     return None
-
-
-def _warnings(settings: Settings, in_container: bool, ucx_prefix: str | None) -> tuple[str, ...]:
-    own = settings.pipeline
-    unused = [
-        name
-        for name in ("container_options", "gpu_container_options")
-        if getattr(own, name) != getattr(type(own)(), name)
-    ]
-    cases = {
-        "[images] has no repository, so the jobs name images that no agent can pull. Set it, and"
-        " publish them with `ucxx-build images.push`.": (
-            in_container and not settings.images.repository and not settings.image
-        ),
-        f"--ref {settings.ref} only chose the checkout to plan from. Give the repository resource"
-        f" {own.checkout} the same ref.": settings.origins.get("ref") == "flag",
-        "fail_fast does not reach across Azure jobs.": settings.fail_fast,
-        "Container jobs run on their agent, not on [engines].": in_container and settings.engines,
-        "Container jobs see [[mounts]] only through container_options, at the same path.": (
-            in_container and settings.mounts
-        ),
-        f"Host jobs do not use {' or '.join(unused)}.": not in_container and unused,
-        f"No step puts UCX in {ucx_prefix} on the agents. Name a setup_template under [pipeline],"
-        " unless it is there already.": ucx_prefix and not own.setup_template,
-    }
-    return tuple(text for text, applies in cases.items() if applies)

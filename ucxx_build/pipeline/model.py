@@ -1,4 +1,4 @@
-"""A Plan together with the settings that its jobs on the agents must be given."""
+"""What both forms of the template are written from."""
 
 from dataclasses import dataclass
 
@@ -8,4 +8,46 @@ from ucxx_build.settings.declared import Settings
 
 @dataclass(frozen=True, kw_only=True)
 class PipelinePlan(Plan):
+    """A Plan together with the settings that its jobs on the agents must be given."""
+
     settings: Settings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Command:
+    """One call of ucxx-build."""
+
+    phase: str
+    seconds: str
+    title: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgentJob:
+    """What sets one Azure job apart from the others of its group."""
+
+    name: str  # Of its slice.
+    arch: str
+    cuda: str
+    py: str
+    image: str  # Less the repository.
+    demands: tuple[str, ...]
+    needs: tuple[str, ...]  # Names of Azure jobs.
+    inputs: tuple[str, ...]  # Names of artifacts.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Group:
+    """Azure jobs that differ only in their slice.
+
+    Every value is text, as it is in Azure's parameters, and an empty one means "no".
+    """
+
+    name: str
+    title: str
+    minutes: str
+    artifact: str
+    tests_on: str  # "cpu" or "gpu".
+    known_failure: str
+    commands: tuple[Command, ...]
+    slices: tuple[AgentJob, ...] = ()

@@ -1,89 +1,108 @@
-"""The template as text, and the file that holds it."""
+"""The template as text, in either form."""
 
 import dataclasses
-import difflib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from ucxx_build.base import console, files
-from ucxx_build.base.errors import Failure, UsageError, refuse
+from ucxx_build.base import console
+from ucxx_build.base.errors import refuse
+from ucxx_build.pipeline.agents import image_problems
 from ucxx_build.pipeline.check import problems_in
-from ucxx_build.pipeline.job_flags import job_flags
-from ucxx_build.pipeline.model import PipelinePlan
-from ucxx_build.pipeline.stages import stages_of
-from ucxx_build.pipeline.text import dump
-from ucxx_build.plan.planner import make_plan
+from ucxx_build.pipeline.forms import Compact, Expression, Plain
+from ucxx_build.pipeline.groups import groups_of
+from ucxx_build.pipeline.header import header
+from ucxx_build.pipeline.job import JobTemplate
+from ucxx_build.pipeline.job_flags import AgentFlags, JobFlags, job_flags
+from ucxx_build.pipeline.model import Group, PipelinePlan
+from ucxx_build.pipeline.text import Node, dump, one_line
+from ucxx_build.pipeline.volumes import volume_problems
+from ucxx_build.pipeline.warnings import warnings_about
+from ucxx_build.plan.planner import plan_for_agents
 from ucxx_build.settings.declared import Settings
-from ucxx_build.settings.folders import can_create
 from ucxx_build.settings.phases import phase_names
-from ucxx_build.settings.tables import Network
 
-HEADER = """\
-# Written by `ucxx-build pipeline`. To change it, change the settings and run that again.
-# Include it under `stages:`. UCXX comes from the repository `{checkout}`.
-
-"""
+# One stage holds the tests too: a job of a later stage would wait for every job of this one.
+STAGE = "UCXX_build"
 
 
-def generate(settings: Settings, ucx_prefix: str | None) -> str:
+@dataclass(frozen=True)
+class Template:
+    text: str
+    plan: PipelinePlan
+    carried: JobFlags
+
+
+def generate(settings: Settings, typed: AgentFlags, command: str, *, compact: bool) -> Template:
+    """`command` is for the header. Raises UsageError where the jobs could not pass."""
     own = settings.pipeline
-    carried = job_flags(settings, ucx_prefix)
-    plan = make_plan(_without_local_files(settings), phase_names(settings.phases, tests=own.tests))
-    stages = stages_of(PipelinePlan(**vars(plan), settings=settings), carried)
-    refuse(f"pipeline: {problem}" for problem in problems_in(stages, own.depends_on))
+    carried = job_flags(settings, typed)
+    plan = _plan(settings, carried)
+    groups = groups_of(plan, carried)
+    jobs = JobTemplate(Plain(), settings, carried).jobs(groups)
+    stage = {"stage": STAGE, "dependsOn": own.depends_on, "jobs": jobs}
+    refuse(
+        [
+            *(f"pipeline: {problem}" for problem in problems_in(stage)),
+            *image_problems(plan, carried),
+            *volume_problems(settings, carried),
+        ]
+    )
     for note in plan.notes:
         console.say(note, 2)
-    for warning in carried.warnings:
+    for warning in warnings_about(plan, carried, typed):
         console.warn(warning)
-    return HEADER.format(checkout=own.checkout) + dump({"stages": stages})
+    body = _compact(settings, carried, groups) if compact else dump({"stages": [stage]})
+    return Template(header(command, carried.checkouts) + body, plan, carried)
 
 
-def _without_local_files(settings: Settings) -> Settings:
-    """Packages lying here must not stand in for jobs, and the agents' paths need not be here."""
-    return dataclasses.replace(
-        settings,
-        inputs=None,
-        cpp_channel=None,
-        python_channel=None,
-        conda_channel=None,
-        libucxx_wheels=None,
-        ucxx_wheels=None,
-        phase_output=None,
-        ucx_prefix=None,
-        mounts=(),
-        network=Network(),
+def _plan(settings: Settings, carried: JobFlags) -> PipelinePlan:
+    """A UCX that this machine's variables name is not the jobs'."""
+    in_file = settings.origins.get("ucx_prefix") == "file" and not carried.builds_ucx
+    prefix = (
+        Path(carried.ucx_prefix) if carried.ucx_prefix else settings.ucx_prefix if in_file else None
     )
+    plan = plan_for_agents(
+        dataclasses.replace(settings, ucx_prefix=prefix),
+        phase_names(settings.phases, tests=settings.pipeline.tests),
+        builds_ucx=carried.builds_ucx,
+    )
+    return PipelinePlan(**vars(plan), settings=settings)
 
 
-def write(path: Path, text: str, *, dry: bool) -> None:
-    if _read(path) == text:
-        console.say(f"{path} is current.", 2)
-        return
-    real = path.resolve()
-    if not can_create(real.parent):
-        raise UsageError(f"{real.parent} is not a folder that can be written.\nChange --file.")
-    if not dry:
-        files.write_atomic(real, text.encode())
-    console.say(f"{'Would write' if dry else 'Wrote'} {path}.", 2)
+def _compact(settings: Settings, carried: JobFlags, groups: Sequence[Group]) -> str:
+    form = Compact()
+    parameters: Any = Expression("parameters")
+    declared = [
+        {"name": "dependsOn", "type": "object", "default": settings.pipeline.depends_on},
+        {"name": "condition", "type": "string", "default": ""},
+        {"name": "groups", "type": "object"},
+    ]
+    stage = {
+        "stage": STAGE,
+        "dependsOn": parameters.dependsOn,
+        **form.keys_if(parameters.condition, {"condition": parameters.condition}),
+        "jobs": JobTemplate(form, settings, carried).jobs(parameters.groups),
+    }
+    listed = "".join(f"      {line}\n" for group in groups for line in _group_lines(group))
+    return f"{dump({'parameters': declared})}    default:\n{listed}\n{dump({'stages': [stage]})}"
 
 
-def compare(path: Path, text: str) -> None:
-    """Raises Failure, after printing the difference, unless the file holds this text."""
-    found = _read(path)
-    if found == text:
-        console.say(f"{path} is current.", 2)
-        return
-    fix = "Run the same command without --check, and commit the result."
-    if found is None:
-        raise Failure(f"{path} does not exist.\n{fix}")
-    old, new = found.split("\n"), text.split("\n")
-    console.say("\n".join(difflib.unified_diff(old, new, str(path), "generated", lineterm="")), 1)
-    raise Failure(f"{path} differs from what the settings and the checkout give.\n{fix}")
+def _group_lines(group: Group) -> Iterator[str]:
+    """An empty value is left out, since to Azure even an empty list is true."""
+    scalars = {key: value for key, value in _filled(group).items() if isinstance(value, str)}
+    for position, line in enumerate(dump(scalars).splitlines()):
+        yield f"  {line}" if position else f"- {line}"
+    yield "  commands:"
+    for command in group.commands:
+        yield f"    - {{{one_line(_filled(command))}}}"
+    yield "  slices:"
+    for where in group.slices:
+        values = _filled(where)
+        lists = [one_line({key: values.pop(key)}) for key in ("needs", "inputs") if key in values]
+        yield from ("    - {" + ",\n       ".join([one_line(values), *lists]) + "}").split("\n")
 
 
-def _read(path: Path) -> str | None:
-    """With any line ends, which git may have changed."""
-    if not path.exists():
-        return None
-    if not path.is_file():
-        raise UsageError(f"{path} is not a file.\nGive --file the name of the template.")
-    return path.read_text(encoding="utf-8-sig", errors="replace")
+def _filled(row: object) -> Node:
+    return {key: value for key, value in vars(row).items() if value}

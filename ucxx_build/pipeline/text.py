@@ -16,12 +16,11 @@ _AGENT_COMMAND = re.compile(r"#(?=#(?:vso)?\[)", re.I)
 _LINE = 76
 
 
-def literal(text: str, setting: str) -> str:
+def literal(text: str, setting: str, fix: str = "Write the value out.") -> str:
     """Text for a YAML field. Azure has no escape there, so what it would expand is refused."""
     if _EXPANDED.search(text):
         raise UsageError(
-            f"{setting}: {text!r} holds $(, ${{{{ or $[, which Azure would expand.\n"
-            "Write the value out."
+            f"{setting}: {text!r} holds $(, ${{{{ or $[, which Azure would expand.\n{fix}"
         )
     if not text.isprintable():
         raise UsageError(f"{setting}: {text!r} holds a control character.\nWrite it on one line.")
@@ -33,15 +32,15 @@ def word(text: str) -> str:
     return _AGENT_COMMAND.sub("#''", _EXPANDED.sub("$''", shlex.quote(text)))
 
 
-def script(parts: Iterable[str]) -> str:
-    """One command, continued over lines between its parts."""
+def continued(parts: Iterable[str]) -> list[str]:
+    """The parts of a command, as many to a line as fit."""
     lines: list[str] = []
     for part in parts:
         if lines and len(lines[-1]) + len(part) < _LINE:
             lines[-1] += f" {part}"
         else:
-            lines.append(f"  {part}" if lines else part)
-    return " \\\n".join(lines)
+            lines.append(part)
+    return lines
 
 
 class _Dumper(yaml.SafeDumper):
@@ -52,14 +51,26 @@ class _Dumper(yaml.SafeDumper):
         super().increase_indent(flow, False)
 
 
-def _represent_text(dumper: yaml.SafeDumper, text: str) -> yaml.ScalarNode:
+def _represent_text(dumper: yaml.SafeDumper, value: object) -> yaml.ScalarNode:
+    text = str(value)
     return dumper.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
 
 
 _Dumper.add_representer(str, _represent_text)
+_Dumper.add_multi_representer(object, _represent_text)  # An expression is written as its text.
+
+
+def _dump(value: object, *, flow: bool) -> str:
+    """Keys in the order given, and no folded lines."""
+    options: Node = {"sort_keys": False, "width": 1 << 20, "allow_unicode": True}
+    return str(yaml.dump(value, Dumper=_Dumper, default_flow_style=flow, **options))
 
 
 def dump(document: Node) -> str:
-    """Keys in the order given, no folded lines, and an empty line between stages and jobs."""
-    text = yaml.dump(document, Dumper=_Dumper, sort_keys=False, width=1 << 20, allow_unicode=True)
-    return re.sub(r"(?m)(?<!:\n)^(?= {2}- stage: | {6}- job: )", "\n", text)
+    """With an empty line between the jobs."""
+    return re.sub(r"(?m)(?<!:\n)^(?= {6}- job: )", "\n", _dump(document, flow=False))
+
+
+def one_line(pairs: Node) -> str:
+    """The pairs as they stand between the braces of a mapping."""
+    return _dump(pairs, flow=True).strip()[1:-1]

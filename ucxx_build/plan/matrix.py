@@ -1,9 +1,9 @@
 """The slices of each phase, and which slice of one phase feeds which of another."""
 
-import dataclasses
 import itertools
 import math
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from ucxx_build.base import machine
 from ucxx_build.base.errors import UsageError
@@ -12,11 +12,12 @@ from ucxx_build.packages.check import python_minor
 from ucxx_build.plan.model import Slice, job_id
 from ucxx_build.plan.releases import Release, numbers
 from ucxx_build.settings.declared import Settings
-from ucxx_build.settings.phases import Phase, PhaseSettings
-from ucxx_build.settings.tables import AXES
+from ucxx_build.settings.phases import Phase, PhaseSettings, all_phases
+from ucxx_build.settings.tables import AXES, MatrixSettings
 
 PR_ARCHES = ("x86_64", "aarch64")
-PR_GPU_PYTHONS = ("3.12", "3.13")
+
+Values = tuple[str, ...]
 
 
 class Matrix:
@@ -33,32 +34,38 @@ class Matrix:
         return self._slices[phase.name]
 
     def combinations(self, phase: Phase, varies: tuple[str, ...] = AXES) -> list[Slice]:
+        """Where a GPU slice has the values of one of the phase's matrix, it takes its place."""
         arches, cudas, pythons = (self._axis(phase, axis) for axis in AXES)
-        if "arch" not in varies:
-            arches = ("x86_64",) if "x86_64" in arches else arches[:1]
-        if "cuda" not in varies:
-            cudas = cudas[:1]
-        if "py" not in varies:
-            pythons = pythons[:1]
-        if math.prod(map(len, (arches, cudas, pythons))) > JOBS:
-            raise too_many_jobs()
-        cudas = tuple(dict.fromkeys(map(self._whole_cuda, cudas)))
-        majors = [cuda.split(".")[0] for cuda in cudas]
-        labels = dict(zip(cudas, majors if len(set(majors)) == len(majors) else cudas, strict=True))
+        cells = dict.fromkeys(self._cells(arches, cudas, pythons, varies), self._has_gpu(phase))
+        if phase.is_test:
+            on_gpus = self._cells(*self._gpu_axes(phase, arches, cudas, pythons), varies)
+            cells |= dict.fromkeys(on_gpus, True)
+        versions = {cuda for _, cuda, _ in cells}
+        major_is_enough = len({cuda.split(".")[0] for cuda in versions}) == len(versions)
 
-        def named(arch: str, cuda: str, py: str) -> Slice:
-            name = f"{arch}_cuda{labels[cuda]}_py{py.replace('.', '')}"
-            return Slice(arch, cuda, py, name, gpu=phase.is_test and self.settings.gpu)
+        def name(arch: str, cuda: str, py: str) -> str:
+            label = cuda.split(".")[0] if major_is_enough else cuda
+            return f"{arch}_cuda{label}_py{py.replace('.', '')}"
 
-        found = [named(*values) for values in itertools.product(arches, cudas, pythons)]
-        if phase.is_test and self.settings.preset and "x86_64" in arches and not self._given("py"):
-            newest = max(cudas, key=numbers)
-            found += [
-                dataclasses.replace(named("x86_64", newest, py), gpu=True)
-                for py in PR_GPU_PYTHONS
-                if py not in pythons
-            ]
-        return found
+        return [Slice(*cell, name(*cell), gpu) for cell, gpu in cells.items()]
+
+    def unused_settings(self, phase: Phase) -> Iterator[str]:
+        """A note for each key of the phase's matrix that has less effect than it seems to."""
+        own, origins = self._own(phase), self.settings.origins
+        for axis in AXES:
+            key, values = f"phases.{phase.name}.{axis}", getattr(own, axis)
+            given = self._given(axis)
+            if given and origins.get(axis) == "flag":
+                listed = (*values, *getattr(own.gpu_slices, axis))
+                known = (any(f"{one}.".startswith(f"{v}.") for v in listed) for one in given)
+                if values and not all(known):
+                    yield f"--{axis} takes the place of {key}."
+            elif not given and len(values) > 1 and axis not in phase.varies:
+                used = getattr(self.slices(phase)[0], axis)
+                yield f"warning: {key}: this phase is the same for each, and runs for {used} alone."
+        if own.gpu is not None and own.gpu != self._has_gpu(phase):
+            by = "The flag" if origins.get("gpu") == "flag" else "IS_GPU"
+            yield f"{by} takes the place of phases.{phase.name}.gpu."
 
     def producer(self, need: Phase, consumer: Phase, where: Slice) -> Slice:
         """Jobs pair by architecture and CUDA. An abi3 package also serves later Pythons."""
@@ -75,30 +82,98 @@ class Matrix:
             fitting = [s for s in fitting if python_minor(s.py) <= python_minor(where.py)]
         if not fitting:
             raise UsageError(
-                f"{job_id(consumer, where)} needs {need.name} for {where.arch} and CUDA"
-                f" {where.cuda_major}, which the matrix does not build."
+                f"{job_id(consumer, where)} needs {need.name} for {where.arch}, CUDA"
+                f" {where.cuda_major} and Python {where.py} or older, which the matrix does not"
+                " build."
                 f" Make [phases.{need.name}] and [phases.{consumer.name}] agree."
             )
         return max(fitting, key=lambda s: (python_minor(s.py), numbers(s.cuda)))
 
-    def _given(self, axis: str) -> tuple[str, ...]:
-        """From a flag, or from a variable unless the --preset flag outranks it."""
-        origins = self.settings.origins
-        if origins.get(axis) == "variable" and origins.get("preset") == "flag":
-            return ()
-        return tuple(getattr(self.settings, axis))
+    def _cells(
+        self, arches: Values, cudas: Values, pythons: Values, varies: tuple[str, ...]
+    ) -> Iterable[tuple[str, str, str]]:
+        if "arch" not in varies:
+            arches = ("x86_64",) if "x86_64" in arches else arches[:1]
+        if "cuda" not in varies:
+            cudas = cudas[:1]
+        if "py" not in varies:
+            pythons = pythons[:1]
+        if math.prod(map(len, (arches, cudas, pythons))) > JOBS:
+            raise too_many_jobs()
+        return itertools.product(arches, map(self._whole_cuda, cudas), pythons)
 
-    def _axis(self, phase: Phase, axis: str) -> tuple[str, ...]:
-        settings = self.settings
-        values = self._given(axis) or getattr(
-            settings.phases.get(phase.name, PhaseSettings()), axis
+    def _has_gpu(self, phase: Phase) -> bool:
+        """Whether the slices of the phase's own matrix have one."""
+        own = self._own(phase).gpu
+        return phase.is_test and (
+            self.settings.gpu if own is None or self._is_given("gpu") else own
         )
+
+    def _gpu_axes(
+        self, phase: Phase, arches: Values, cudas: Values, pythons: Values
+    ) -> tuple[Values, Values, Values]:
+        """The further slices on GPUs, given the phase's matrix: `gpu_slices`, else the preset's."""
+        own = self._own(phase)
+        if self._is_given("gpu") and (not self.settings.gpu or self._given("py")):
+            return (), (), ()
+        # Later Pythons than the packages were built with, which puts abi3 to the test as well.
+        later = self._two_after(min(pythons, key=numbers))
+        usual = MatrixSettings(
+            arch=("x86_64",) if "x86_64" in arches else (),
+            cuda=(max(map(self._whole_cuda, cudas), key=numbers),),
+            py=tuple(py for py in later if py not in pythons) or (max(pythons, key=numbers),),
+        )
+        if own.gpu_slices != MatrixSettings():
+            arch, cuda, py = (self._chosen(own.gpu_slices, usual, axis) for axis in AXES)
+            return arch, cuda, py
+        in_preset = self.settings.preset and (phase.needs_gpu or phase.name in all_phases())
+        if not in_preset or own.gpu is not None or self._given("py"):
+            return (), (), ()
+        if phase.needs_gpu:  # It runs nowhere else, so its matrix is meant for these slices.
+            return (
+                arches if own.arch else usual.arch,
+                cudas if own.cuda else usual.cuda,
+                own.py or usual.py,
+            )
+        if own.py:
+            later = self._two_after(self.release.default_py)
+            return usual.arch, usual.cuda, tuple(py for py in own.py if py in later)
+        return usual.arch, usual.cuda, usual.py
+
+    def _two_after(self, python: str) -> list[str]:
+        later = (py for py in self.release.python if numbers(py) > numbers(python))
+        return sorted(later, key=numbers)[:2]
+
+    def _chosen(self, asked: MatrixSettings, usual: MatrixSettings, axis: str) -> Values:
+        """One axis of `gpu_slices`, less what a flag or variable rules out."""
+        values, given = getattr(asked, axis) or getattr(usual, axis), self._given(axis)
+        if axis == "cuda":
+            values, given = map(self._whole_cuda, values), tuple(map(self._whole_cuda, given))
+        return tuple(value for value in values if not given or value in given)
+
+    def _own(self, phase: Phase) -> PhaseSettings:
+        return self.settings.phases.get(phase.name, PhaseSettings())
+
+    def _is_given(self, name: str) -> bool:
+        """By a flag, or by a variable unless the --preset flag outranks it."""
+        origin, preset = (self.settings.origins.get(key) for key in (name, "preset"))
+        return origin == "flag" or (origin == "variable" and preset != "flag")
+
+    def _given(self, axis: str) -> Values:
+        outranked = self.settings.origins.get(axis) == "variable" and not self._is_given(axis)
+        return () if outranked else tuple(getattr(self.settings, axis))
+
+    def _axis(self, phase: Phase, axis: str) -> Values:
+        settings, own = self.settings, self._own(phase)
+        values = self._given(axis) or getattr(own, axis)
         if not values and settings.origins.get("preset") != "flag":
             values = getattr(settings.matrix, axis)
         if values:
             return tuple(values)
+        if axis == "arch" and settings.preset:
+            return ("x86_64",) if own.gpu else PR_ARCHES  # Only those agents have GPUs.
         if axis == "arch":
-            return PR_ARCHES if settings.preset else (machine.arch(),)
+            return (machine.arch(),)
         if axis == "py":
             return (self.release.default_py,)
         if settings.preset:

@@ -3,10 +3,27 @@
 import dataclasses
 from collections.abc import Mapping
 
+from ucxx_build.base.errors import UsageError
 from ucxx_build.settings.phases import UCX, Phase
 from ucxx_build.settings.tables import AXES
 from ucxx_build.source.checkout import Checkout
 from ucxx_build.source.scripts import NO_GPU_MARK
+from ucxx_build.source.tree import EXECUTABLE, SourceFile
+
+
+def with_script_files(checkout: Checkout, defined: Mapping[str, Phase]) -> Checkout:
+    """The checkout, and in it the scripts that the settings bring along."""
+    added = {}
+    for phase in defined.values():
+        if phase.script_file:
+            try:
+                added[phase.script] = SourceFile.of(EXECUTABLE, phase.script_file.read_bytes())
+            except OSError as error:
+                raise UsageError(
+                    f"phases.{phase.name}.script_file: {phase.script_file}: {error.strerror}.\n"
+                    "Give its path from the folder of the settings file."
+                ) from None
+    return dataclasses.replace(checkout, files={**checkout.files, **added}) if added else checkout
 
 
 def phases_in(checkout: Checkout, defined: Mapping[str, Phase]) -> dict[str, Phase]:

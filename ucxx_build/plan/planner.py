@@ -12,7 +12,7 @@ from ucxx_build.plan import inputs, sampling
 from ucxx_build.plan.matrix import Matrix, too_many_jobs
 from ucxx_build.plan.model import Job, Plan, Product, Slice, job_id
 from ucxx_build.plan.paths import check_folders
-from ucxx_build.plan.phases import phases_in
+from ucxx_build.plan.phases import phases_in, with_script_files
 from ucxx_build.plan.releases import release_of, releases
 from ucxx_build.plan.ucx import with_one_ucx
 from ucxx_build.settings.declared import Settings
@@ -46,6 +46,14 @@ def plan_checkout(
     return planner.plan(names)
 
 
+def plan_for_agents(settings: Settings, names: Sequence[str], *, builds_ucx: bool) -> Plan:
+    """The plan of a pipeline. Its inputs, folders and UCX are the agents', and are not read."""
+    planner = _Planner(settings, open_checkout(settings), None, by_name=False)
+    planner.builds_ucx = builds_ucx
+    planner.inputs = planner.staged = None
+    return planner.plan(names)
+
+
 def matches(job: str, pattern: str) -> bool:
     """A glob of job ids. A bare phase name stands for all of its jobs."""
     phase, colon, rest = pattern.partition(":")
@@ -58,11 +66,12 @@ class _Planner:
         self, settings: Settings, checkout: Checkout, ucx: Checkout | None, by_name: bool
     ) -> None:
         self.ucx = ucx
+        self.builds_ucx = ucx is not None
         self.by_name = by_name
         self.settings = settings
-        self.checkout = checkout
         self.defined = phases_with(settings.phases)
-        self.phases = phases_in(checkout, self.defined)
+        self.checkout = with_script_files(checkout, self.defined)
+        self.phases = phases_in(self.checkout, self.defined)
         self.release, guessed = release_of(checkout, settings)
         self.matrix = Matrix(settings, self.release)
         self.left_out: dict[str, str] = {}
@@ -93,7 +102,7 @@ class _Planner:
             release=self.release,
             jobs=tuple(sorted(self.jobs.values(), key=lambda job: order.index(job.phase.name))),
             left_out=self.left_out,
-            notes=(*self.notes, *self._ucx_notes()),
+            notes=(*self.notes, *self._matrix_notes(), *self._ucx_notes()),
         )
 
     def _inputs_in(self, folders: list[Path]) -> inputs.InputFolder | None:
@@ -173,7 +182,7 @@ class _Planner:
             else:
                 needs.append(source)
         settings = self.settings
-        if phase.name == UCX and not (self.ucx and settings.ucx.command):
+        if phase.name == UCX and not (self.builds_ucx and settings.ucx.command):
             self.problems.append(
                 "ucxx-build holds no recipe for UCX.\nGive --ucx-source, and in the settings your"
                 ' own command that builds it: [ucx] command = ["bash", "build.sh"].'
@@ -197,10 +206,14 @@ class _Planner:
         if not phase.takes_ucx or self.settings.ucx_prefix:
             return ()
         supplied = self.inputs and self.inputs.has_manifest_of(UCX)
-        return (UCX,) if self.ucx or supplied else ()
+        return (UCX,) if self.builds_ucx or supplied else ()
+
+    def _matrix_notes(self) -> list[str]:
+        planned = {job.phase.name: job.phase for job in self.jobs.values()}
+        return [note for phase in planned.values() for note in self.matrix.unused_settings(phase)]
 
     def _ucx_notes(self) -> list[str]:
-        if self.ucx or self.settings.ucx_prefix:
+        if self.builds_ucx or self.settings.ucx_prefix:
             return list(self.ucx.notes if self.ucx else ())
         takers = [job for job in self.jobs.values() if job.phase.takes_ucx]
         if any(product.phase == UCX for job in takers for product in job.supplied):
@@ -221,7 +234,7 @@ class _Planner:
                 found = place.find(need, where, this) if place else None
                 if found:
                     return found
-            if self.settings.no_deps or (name == UCX and not self.ucx):
+            if self.settings.no_deps or (name == UCX and not self.builds_ucx):
                 place = self.inputs or (self.staged if need.output == "conda" else None)
                 raise UsageError(
                     f"{inputs.wanted(need, where, this)}\n"

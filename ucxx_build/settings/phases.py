@@ -7,6 +7,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from ucxx_build.base.errors import UsageError, refuse, suggest
 from ucxx_build.base.resources import data, frozen
@@ -14,6 +15,7 @@ from ucxx_build.settings.options import Named, option, options_of
 from ucxx_build.settings.tables import AXES, MatrixSettings
 from ucxx_build.settings.values import (
     INSIDE,
+    PATH,
     PHASE,
     SWITCH,
     TEXT,
@@ -32,6 +34,8 @@ RESERVED = (
     *("bench", "bisect", "build", "check", "clean", "demo", "doctor", "images", "logs"),
     *("pipeline", "plan", "schema", "shell", "test", "tests", "ucx_pr"),
 )
+# Where a `script_file` lies in the copy of the checkout. Only its own phase sees it.
+ADDED_SCRIPTS = ".ucxx-build-scripts/"
 _PATTERN = matching(r"([\w.-]|\{arch\}|\{cuda\})+", "a name, with {arch} and {cuda} at most")
 
 
@@ -41,6 +45,10 @@ class Definition:
 
     summary: str = option(TEXT, "The task's help.", "")
     script: str = option(INSIDE, "What to run, from the top of the checkout.", "")
+    script_file: Path | None = option(
+        PATH,
+        "In place of `script`: one that is kept outside the checkout, from this file's folder.",
+    )
     image: str = option(choice("conda", "wheel"), "conda or wheel.", "conda")
     output: str = option(
         choice("conda", "wheel", "folder", "tests"),
@@ -81,6 +89,10 @@ class Definition:
 @dataclass(frozen=True, kw_only=True)
 class PhaseSettings(Definition, MatrixSettings):
     enabled: bool | None = option(SWITCH, "false leaves it out of build, test and pipeline.", None)
+    gpu: bool | None = option(SWITCH, "For tests: every slice has a GPU, or none has.", None)
+    gpu_slices: MatrixSettings = option(
+        MatrixSettings, "For tests: further slices, on GPUs, in place of those of the preset."
+    )
     timeout: int | None = option(number(1), "Seconds that this phase may take.")
     env: Mapping[str, str] = option(Named(VARIABLE, VERBATIM), "Variables for this phase alone.")
 
@@ -102,6 +114,8 @@ class Phase(Definition):
 
     def sees(self, path: str) -> bool:
         """An entry of `hidden` that ends in a slash is a folder; any other is one file."""
+        if path.startswith(ADDED_SCRIPTS):
+            return path == self.script
         return not any(path.startswith(h) if h[-1] == "/" else path == h for h in self.hidden)
 
 
@@ -116,7 +130,7 @@ def phases_with(tables: Mapping[str, PhaseSettings]) -> dict[str, Phase]:
     """Every phase by name, given [phases] of the settings. Raises UsageError."""
     found = dict(all_phases())
     for name, table in tables.items():
-        if name not in found and table.script:
+        if name not in found and (table.script or table.script_file):
             found[name] = _own_phase(name, table)
     refuse(
         f"phases.{name}{text}" for name in tables for text in _problems(name, tables[name], found)
@@ -138,7 +152,8 @@ def phase_names(
 def _own_phase(name: str, table: PhaseSettings) -> Phase:
     keys = {key: getattr(table, key) for key in options_of(Definition)}
     defaults = {
-        "summary": f"Run {table.script}.",
+        "summary": f"Run {table.script_file.name if table.script_file else table.script}.",
+        "script": f"{ADDED_SCRIPTS}{name}.sh",
         "output": table.image if table.packages else "tests",
         "artifact": f"ucxx-{name.replace('_', '-')}",
     }
@@ -150,6 +165,11 @@ def _problems(name: str, table: PhaseSettings, known: Mapping[str, Phase]) -> It
     if name not in known:
         yield f": unknown phase. {suggest(name, known)} A phase of your own needs a script."
         return
+    has_gpu_slices = table.gpu_slices != MatrixSettings()
+    if (table.gpu is not None or has_gpu_slices) and not known[name].is_test:
+        yield ": only tests are given a GPU. Take gpu and gpu_slices out."
+    elif table.gpu is False and has_gpu_slices:
+        yield ": gpu = false rules gpu_slices out. Keep one of them."
     if name in all_phases():
         for key in options_of(Definition):
             if getattr(table, key) != getattr(Definition(), key):
@@ -160,6 +180,8 @@ def _problems(name: str, table: PhaseSettings, known: Mapping[str, Phase]) -> It
     phase = known[name]
     if name in RESERVED or not re.fullmatch(OWN_NAME, name):
         yield ": cannot name a phase. Use lower-case letters, digits and _, and no task's name."
+    if table.script and table.script_file:
+        yield ": script and script_file both say what to run. Keep one of them."
     for need in filter(None, (*phase.needs, phase.else_built_by)):
         if need not in known:
             yield f": {need} is no phase. {suggest(need, known)}"

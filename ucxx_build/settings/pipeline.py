@@ -9,8 +9,12 @@ from ucxx_build.settings.values import (
     SWITCH,
     TEXT,
     choice,
+    matching,
     several,
 )
+
+_PIPELINE_VARIABLE = matching(r"[A-Za-z_][\w.]*", "the name of a pipeline variable, without $( )")
+_BRANCH = matching(r"[\w./*+-]+", "a branch or ref, in which * stands for any text")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,16 +33,31 @@ class PipelineSettings:
         choice("container", "host"), "Default: container, or host with --runner docker or local."
     )
     advisory: bool = option(SWITCH, "Failed jobs only warn, and never block a pull request.")
-    tests: bool = option(SWITCH, "Write the UCXX_tests stage too.", True)
+    tests: bool = option(SWITCH, "Write the test jobs too.", True)
     checkout: str = option(TEXT, "The name of UCXX's repository resource, or self.", "ucxx")
+    ucx_checkout: str = option(TEXT, "The same for UCX, where jobs build it.", "self")
     settings_file: str | None = option(
         TEXT, "This file's path in the pipeline's repository, for jobs to read."
     )
     setup_template: str | None = option(TEXT, "A template of steps that every job runs first.")
     registry_connection: str | None = option(TEXT, "The service connection that pulls images.")
+    pull_repository: str | None = option(
+        TEXT, "Where container jobs pull images from. Default: repository under [images]."
+    )
+    cache_writers: tuple[str, ...] = option(
+        several(_BRANCH),
+        "Branches, or whole refs, whose builds write to the shared cache.",
+        ("main", "master"),
+    )
     container_options: str | None = option(TEXT, "Docker options of every container job.")
     gpu_container_options: str = option(
         TEXT,
         "Further Docker options of GPU slices.",
         "--gpus all --ipc=host --ulimit memlock=-1:-1",
+    )
+    container_variables: tuple[str, ...] = option(
+        several(_PIPELINE_VARIABLE), "Pipeline variables that hold options of every container job."
+    )
+    gpu_container_variables: tuple[str, ...] = option(
+        several(_PIPELINE_VARIABLE), "Further such variables for GPU slices."
     )

@@ -1,0 +1,81 @@
+"""The two ways to write the one job template: filled in here, or left for Azure to fill in."""
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from ucxx_build.pipeline.text import Node
+
+Items = list[Any]
+
+
+class Form(Protocol):
+    """Values are fields of the model, or expressions that stand for them."""
+
+    def each(self, name: str, values: Any, body: Callable[[Any], Items]) -> Items:
+        """The items that `body` gives for each of the values, which must not be empty."""
+
+    def keys_if(self, value: Any, keys: Node, *, equals: str = "") -> Node:
+        """The keys, if the value is not empty or else is `equals`."""
+
+    def items_if(self, value: Any, items: Items) -> Items:
+        """The items, if the value is not empty."""
+
+    def join(self, separator: str, values: Any) -> str: ...
+
+    def replace(self, value: Any, old: str, new: str) -> str: ...
+
+
+class Plain:
+    def each(self, name: str, values: Any, body: Callable[[Any], Items]) -> Items:
+        return [item for value in values for item in body(value)]
+
+    def keys_if(self, value: Any, keys: Node, *, equals: str = "") -> Node:
+        return keys if (value == equals if equals else value) else {}
+
+    def items_if(self, value: Any, items: Items) -> Items:
+        return items if value else []
+
+    def join(self, separator: str, values: Any) -> str:
+        return separator.join(values)
+
+    def replace(self, value: Any, old: str, new: str) -> str:
+        return str(value).replace(old, new)
+
+
+class Expression:
+    """Stands for a value of the model: an attribute is that property, and str() is ${{ }}."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+
+    def __getattr__(self, name: str) -> "Expression":
+        return Expression(f"{self.source}.{name}")
+
+    def __str__(self) -> str:
+        return _wrapped(self.source)
+
+
+class Compact:
+    def each(self, name: str, values: Any, body: Callable[[Any], Items]) -> Items:
+        return [{_wrapped(f"each {name} in {values.source}"): body(Expression(name))}]
+
+    def keys_if(self, value: Any, keys: Node, *, equals: str = "") -> Node:
+        test = f"eq({value.source}, {_quoted(equals)})" if equals else value.source
+        return {_wrapped(f"if {test}"): keys}
+
+    def items_if(self, value: Any, items: Items) -> Items:
+        return [{_wrapped(f"if {value.source}"): items}]
+
+    def join(self, separator: str, values: Any) -> str:
+        return _wrapped(f"join({_quoted(separator)}, {values.source})")
+
+    def replace(self, value: Any, old: str, new: str) -> str:
+        return _wrapped(f"replace({value.source}, {_quoted(old)}, {_quoted(new)})")
+
+
+def _wrapped(source: str) -> str:
+    return "${{ " + source + " }}"
+
+
+def _quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
