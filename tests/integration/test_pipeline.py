@@ -9,19 +9,23 @@ import shutil
 import subprocess
 import sys
 import tarfile
+import tempfile
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-import yaml
 from conda_package_streaming.package_streaming import stream_conda_component
 
-from support import ARCH, BUILDS, Project, base_env, git
+from azure_template import expand
+from linked import Linked
+from support import ARCH, BUILDS, Project, base_env, git, snapshot
 from ucxx_build.base.files import remove_tree
 from ucxx_build.images import layer
 from ucxx_build.settings.phases import all_phases
 from ucxx_build.settings.tables import Network
+from ucxx_build.source.clones import STAND_IN, copy_sample
 from ucxx_build.spec.variables import PROXIES, ca_bundle
 
 SLICE = f"{ARCH}_cuda12_py311"
@@ -37,16 +41,31 @@ FOLDERS = {
 class Azure:
     """Runs jobs as Azure documents it. Only build artifacts pass from one job to another."""
 
-    def __init__(self, project, docker, *flags):
-        self.project, self.docker = project, docker
-        flags = ("--source", project.source, "--cache-dir", project.cache, *flags)
-        stages = yaml.safe_load(project.bare("pipeline", "--base", "locked", *flags).out)["stages"]
-        self.jobs = {job["job"]: job for stage in stages for job in stage["jobs"]}
-        self.artifacts = project.folder / "artifacts"
+    def __init__(self, project, docker, *flags, repository=None, branch="refs/heads/main"):
+        self.project, self.docker, self.branch = project, docker, branch
+        self.repository = repository or project.folder
+        flags = ("--source", project.source, "--cache-dir", project.cache, "--compact", *flags)
+        (stage,) = expand(project.bare("pipeline", "--base", "locked", *flags).out)["stages"]
+        self.jobs = {job["job"]: job for job in stage["jobs"]}
+        self.artifacts = Path(tempfile.mkdtemp(prefix="artifacts-", dir=project.folder))
         self.results, self.output, self.attempts, self.reports = {}, {}, {}, {}
 
     def run(self, *phases):
         return [self._job(self.jobs[f"{phase}_{SLICE}"]) for phase in phases]
+
+    def run_all(self):
+        """Each job as soon as those that it depends on have ended."""
+        started = {}
+
+        def after_its_needs(job):
+            for need in job.get("dependsOn", []):
+                started[need].result()
+            return self._job(job)
+
+        with ThreadPoolExecutor(len(self.jobs)) as pool:
+            for name, job in self.jobs.items():
+                started[name] = pool.submit(after_its_needs, job)
+        return {name: future.result() for name, future in started.items()}
 
     def artifact(self, phase):
         return self.artifacts / f"{all_phases()[phase].artifact}-{SLICE}"
@@ -72,6 +91,7 @@ class Azure:
     def _steps(self, job):
         agent = self.project.folder / "agents" / f"{job['job']}-{self.attempts[job['job']]}"
         known = {"System.JobAttempt": str(self.attempts[job["job"]])}
+        known["Build.SourceBranch"] = self.branch
         for variable, name in FOLDERS.items():
             known[variable] = os.path.normpath(agent / "1" / name)
             os.makedirs(known[variable], exist_ok=True)
@@ -98,7 +118,7 @@ class Azure:
                 found = (agent / inputs["searchFolder"]).glob(inputs["testResultsFiles"])
                 self.reports |= {path.stem: ElementTree.parse(path).getroot() for path in found}
             case None if "checkout" in step:
-                origin = self.project.source if step["checkout"] == "ucxx" else self.project.folder
+                origin = self.project.source if step["checkout"] == "ucxx" else self.repository
                 depth = [] if step["fetchDepth"] == "0" else ["--depth", step["fetchDepth"]]
                 tags = [] if step.get("fetchTags") == "true" else ["--no-tags"]
                 git(agent / "1", "clone", "-q", *depth, *tags, origin.as_uri(), step["path"])
@@ -109,11 +129,9 @@ class Azure:
         return True
 
     def _bash(self, job, step, agent, env):
-        if step["bash"].startswith("docker pull "):  # The images are in no registry.
-            step = step | {"bash": step["bash"].replace("pull", "image inspect", 1)}
         command = ["bash", "--noprofile", "--norc", "-c", step["bash"]]
         folder = step.get("workingDirectory", agent / "1")
-        if "container" in job and step.get("target") != "host":
+        if "container" in job:
             subprocess.run(["chown", "-R", str(UID), agent], check=True)
             command = [
                 *("docker", "run", "--rm", "--init", "--user", f"{UID}:{UID}"),
@@ -207,14 +225,17 @@ def comparable(package):
     return found
 
 
+def network_options():
+    options = ["--network host", *(f"--env {n}" for n in (*PROXIES, *map(str.lower, PROXIES)))]
+    if bundle := ca_bundle(Network()):
+        options.append(f"--volume {bundle}:/ca.pem:ro --env SSL_CERT_FILE=/ca.pem")
+    return " ".join(options)
+
+
 def test_the_sample_gives_the_packages_of_a_local_build(tmp_path, docker, current_code, cache_dir):
     project = Project.sample(tmp_path, cache=cache_dir, runner="docker")
     project.commit()  # The version then needs the history as well as the tag.
-    options = [current_code, "--network host"]
-    options += [f"--env {name}" for name in (*PROXIES, *map(str.lower, PROXIES))]
-    if bundle := ca_bundle(Network()):
-        options.append(f"--volume {bundle}:/ca.pem:ro --env SSL_CERT_FILE=/ca.pem")
-    configure(project, " ".join(options))
+    configure(project, f"{current_code} {network_options()}")
     azure = Azure(project, docker)
 
     chains = [[p for p in BUILDS if all_phases()[p].image == kind] for kind in ("conda", "wheel")]
@@ -236,6 +257,54 @@ def test_the_sample_gives_the_packages_of_a_local_build(tmp_path, docker, curren
         assert theirs["image"]["name"] == ours["image"]["name"]
         for file in ours["files"]:
             assert comparable(published / file["path"]) == comparable(local / file["path"])
+
+
+def test_the_target_branch_and_two_pull_requests(tmp_path, docker, current_code, cache_dir):
+    """On the quick linked checkout; with UCXX_BUILD_PIPELINE_JOBS, on those jobs of the sample."""
+    if only := os.environ.get("UCXX_BUILD_PIPELINE_JOBS"):
+        project = Project.sample(tmp_path, cache=cache_dir, runner="docker")
+        ucx, code, header = tmp_path / "ucx", "src/ucp/ucp.c", "src/ucp/api/ucp.h"
+        copy_sample(ucx, STAND_IN)
+        flags, network = ("--only", only), network_options()
+    else:
+        project = Linked.make(tmp_path, cache=cache_dir, runner="docker")
+        ucx, code, header = project.ucx, "ucp.c", "ucp.h"
+        # The wheel image builds UCX too, since the conda image would have to fetch a compiler.
+        flags = ("--only", "test_wheel_ucxx", "--image", "ucxx-build-wheel:locked-py3.11")
+        flags, network = (*flags, "--sccache", "off"), "--network none"
+    shared = tmp_path / "shared"
+    shared.mkdir()
+    os.chown(shared, UID, -1)
+    settings = ucx / "ucxx-build.toml"
+    settings.write_text(
+        'shared_cache = "/shared"\nucx.command = ["bash", "install.sh"]\n'
+        f'[pipeline]\nsettings_file = "{settings.name}"\n'
+        f'container_options = "{current_code} {network} --volume {shared}:/shared"\n'
+    )
+
+    def run(branch, edited, line):
+        """The jobs that ran a build script, after a commit to UCX that adds this first line."""
+        (ucx / edited).write_text(f"{line}\n{(ucx / edited).read_text()}")
+        git(ucx, "add", "-A")
+        git(ucx, "commit", "-qm", "Change")
+        azure = Azure(project, docker, *flags, "--config", settings, repository=ucx, branch=branch)
+        assert set(azure.run_all().values()) == {"Succeeded"}
+        commit = git(ucx, "rev-parse", "HEAD")[:8]
+        tests = {name for name in azure.jobs if "tests" in name}
+        assert tests and all(
+            re.search(f"UCX [0-9.]+ at {commit}", azure.output[n]) for n in tests
+        )
+        builds = {name.removesuffix(f"_{SLICE}") for name in azure.jobs.keys() - tests}
+        return builds, {name for name in builds if " starts: " in azure.output[f"{name}_{SLICE}"]}
+
+    builds, ran = run("refs/heads/main", code, "int on_the_target_branch;")
+    assert ran == builds >= {"ucx"} and len(builds) > 1
+    stored = snapshot(shared)
+    settings.write_text(f"shared_cache_write = true\n{settings.read_text()}")
+    assert run("refs/pull/1/merge", code, "int in_a_pull_request = 1;")[1] == {"ucx"}
+    ran = run("refs/pull/2/merge", header, "#define UCP_NEW_LIMIT 2")[1]
+    assert ran == builds - {"wheel_distributed_ucxx"}
+    assert stored and snapshot(shared) == stored
 
 
 @pytest.fixture
@@ -281,8 +350,11 @@ def test_a_known_failure_skips_its_dependants(quick, docker, current_code):
     assert "Broken upstream" in azure.output[f"conda_cpp_{SLICE}"]
 
 
-def test_later_suites_run_after_a_failure_each_in_its_image(quick, docker, current_code):
+def test_later_suites_run_after_a_failure_and_wheel_suites_in_their_image(
+    quick, docker, current_code
+):
     quick.script("test_cpp", "rapids-download-conda-from-github cpp\nexit 7")
+    quick.script("test_python", "# ucxx-build: needs no GPU")
     quick.script(
         "test_wheel_ucxx",
         '# ucxx-build: needs no GPU\ntest "$GREETING" = hello\n'
@@ -290,12 +362,16 @@ def test_later_suites_run_after_a_failure_each_in_its_image(quick, docker, curre
     )
     quick.commit()
     configure(quick, f"{current_code} --network none", '[env]\nGREETING = "hello"')
-    azure = Azure(quick, docker, "--sccache", "off")
+    azure = Azure(quick, docker, "--sccache", "off", "--only", "test_*")
 
-    results = azure.run("conda_cpp", "wheel_libucxx", "wheel_ucxx", "tests")
-    assert results == ["Succeeded", "Succeeded", "Succeeded", "Failed"]
+    results = azure.run_all()
+    assert [name for name in results if results[name] != "Succeeded"] == [f"tests_{SLICE}"]
     counts = {name: (r.get("tests"), r.get("failures")) for name, r in azure.reports.items()}
-    assert counts == {"test_cpp": ("1", "1"), "test_wheel_ucxx": ("1", "0")}
+    assert counts == {
+        "test_cpp": ("1", "1"),
+        "test_python": ("1", "0"),
+        "test_wheel_ucxx": ("1", "0"),
+    }
 
 
 def test_host_jobs_build_with_the_docker_runner(quick, docker):
