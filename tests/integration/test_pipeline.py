@@ -291,9 +291,7 @@ def test_the_target_branch_and_two_pull_requests(tmp_path, docker, current_code,
         assert set(azure.run_all().values()) == {"Succeeded"}
         commit = git(ucx, "rev-parse", "HEAD")[:8]
         tests = {name for name in azure.jobs if "tests" in name}
-        assert tests and all(
-            re.search(f"UCX [0-9.]+ at {commit}", azure.output[n]) for n in tests
-        )
+        assert tests and all(re.search(f"UCX [0-9.]+ at {commit}", azure.output[n]) for n in tests)
         builds = {name.removesuffix(f"_{SLICE}") for name in azure.jobs.keys() - tests}
         return builds, {name for name in builds if " starts: " in azure.output[f"{name}_{SLICE}"]}
 

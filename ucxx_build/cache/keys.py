@@ -63,6 +63,7 @@ def key_of(phase: Phase, spec: JobSpec, tools: Environment, interfaces: Mapping[
     files, inputs, variables = (given.pop(name) for name in ("files", "inputs", "variables"))
     given["mounted files"] = [(str(m.mount.target), m.digest) for m in given.pop("mounts")]
     ucx = given.pop("ucx")
+    given["build type or sanitizer"] = given.pop("compiled_with")
     # What the result was checked by.
     given |= {"ucxx-build": __version__, "the phase": [phase.name, phase.output, phase.packages]}
     parts = {name.replace("_", " "): digest_value(value) for name, value in given.items()}
