@@ -4,8 +4,9 @@ import json
 import os
 import shlex
 import subprocess
-import sys
 import venv
+from importlib.util import find_spec
+from pathlib import Path
 
 from support import SLICE
 
@@ -20,8 +21,9 @@ def test_the_pip_command_replaces_a_build_of_the_same_version(project):
     folder = project.folder / "venv"
     venv.create(folder)
     # The pip that runs these tests installs into the venv, which saves giving it one.
-    env = project.env(project.decoy("pip", f'exec {sys.executable} -m pip "$@"'))
-    env |= {"PIP_PYTHON": str(folder), "PIP_NO_INDEX": "1", "PIP_CONFIG_FILE": os.devnull}
+    runner = Path(find_spec("pip").origin).with_name("__pip-runner__.py")
+    env = project.env(project.decoy("pip", f'exec {folder}/bin/python {runner} "$@"'))
+    env |= {"PIP_NO_INDEX": "1", "PIP_CONFIG_FILE": os.devnull}
 
     def build_and_install(source):
         project.write("cpp/src/worker.cpp", source)
@@ -44,6 +46,7 @@ def test_the_commands_name_each_package_of_one_slice_and_no_other_file(project):
     assert f" dist/wheel_libucxx/{SLICE}/libucxx_cu12-*.whl " in pip
     assert f" {folder}/ucxx_cu12-0.50.00a0-" in pip
     assert "cu13" not in pip
+    assert " && conda remove --force --yes libucxx " in conda
     words = shlex.split(conda)
     assert words[words.index("-c") + 1 :: 2][:3] == [
         f"./dist/conda_cpp/{SLICE}",

@@ -60,45 +60,55 @@ def installations(plan: Plan, places: Places, results: Sequence[Result]) -> list
 
 def command(plan: Plan, settings: JobSettings, one: Installation, *, from_here: bool) -> str:
     """With `from_here`, as short as it can be for someone in the current folder."""
+    files = " ".join(_shortest(p) if from_here else shlex.quote(str(p)) for p in one.packages)
     if one.tool == "pip":
-        return _pip(settings, one.packages, from_here)
-    folders = (path.parents[1] for path in one.packages)
+        # By itself, --force-reinstall would install every dependency again too.
+        steps = [f"pip install --force-reinstall --no-deps {files}", _pip(settings, one.packages)]
+    else:
+        # Even with --force-reinstall or a file, conda takes a package of the same name, version
+        # and build from its cache. It compares checksums only for one that is not installed. The
+        # first step is there because the second fails for a package that is absent.
+        names = shlex.join(name_in_file_name(path.name) for path in one.packages)
+        steps = [
+            f"conda install {files}",
+            f"conda remove --force --yes {names}",
+            _conda(plan, settings, one.packages, from_here),
+        ]
+    return " && ".join(steps)
+
+
+def _pip(settings: JobSettings, wheels: Sequence[Path]) -> str:
+    variables = pip_variables(settings.network)
+    words = ["pip", "install"]
+    for name, flag in _PIP_FLAGS.items():
+        for address in variables.get(name, "").split():
+            words += [flag, without_credentials(address)]
+    words += [f"{name_in_file_name(wheel.name)}=={wheel.name.split('-')[1]}" for wheel in wheels]
+    return shlex.join(words)
+
+
+def _conda(plan: Plan, settings: JobSettings, packages: Sequence[Path], from_here: bool) -> str:
+    folders = (path.parents[1] for path in packages)
     ours = [f"./{short(f)}" if from_here and short(f) != f else str(f) for f in folders]
     others = map(without_credentials, conda_channels(plan.checkout, settings))
-    words = ["conda", "install", "--force-reinstall", "--override-channels"]
-    # A nightly of the same commit has the same version and build string as ours.
-    words.append("--strict-channel-priority")
+    # Strict, since a nightly of the same commit has the same version and build string as ours.
+    words = ["conda", "install", "--yes", "--override-channels", "--strict-channel-priority"]
     for channel in dict.fromkeys([*ours, *others]):
         words += ["-c", channel]
-    for path in one.packages:
+    for path in packages:
         stem = path.name.removesuffix(".conda").removesuffix(".tar.bz2")
         words.append("=".join(stem.rsplit("-", 2)))
     return shlex.join(words)
 
 
-def _pip(settings: JobSettings, wheels: Sequence[Path], from_here: bool) -> str:
-    """Two steps, since --force-reinstall by itself would install every dependency again too."""
-    files = [_shortest(wheel) if from_here else shlex.quote(str(wheel)) for wheel in wheels]
-    variables = pip_variables(settings.network)
-    indexes = [
-        word
-        for name, flag in _PIP_FLAGS.items()
-        for address in variables.get(name, "").split()
-        for word in (flag, without_credentials(address))
-    ]
-    pins = [f"{name_in_file_name(wheel.name)}=={wheel.name.split('-')[1]}" for wheel in wheels]
-    return (
-        f"pip install --force-reinstall --no-deps {' '.join(files)}"
-        f" && pip install {shlex.join([*indexes, *pins])}"
-    )
-
-
-def _shortest(wheel: Path) -> str:
-    """A wheel's full name is wider than a terminal, so a pattern stands for it where it can."""
-    start = str(short(wheel.with_name(wheel.name.split("-")[0])))
-    if not start.startswith("-") and len(glob.glob(f"{glob.escape(start)}-*.whl")) == 1:
-        return f"{shlex.quote(start)}-*.whl"
-    return shlex.quote(str(wheel))
+def _shortest(package: Path) -> str:
+    """A package's full name is wider than a terminal, so a pattern stands for it where it can."""
+    name = package.name
+    stem = name.split("-")[0] if package.suffix == ".whl" else name.rsplit("-", 1)[0]
+    start, end = str(short(package.with_name(stem))), f"-*{package.suffix}"
+    if not start.startswith("-") and len(glob.glob(glob.escape(start) + end)) == 1:
+        return shlex.quote(start) + end
+    return shlex.quote(str(package))
 
 
 def _products(plan: Plan, kind: str, results: Sequence[Result]) -> Iterator[Product]:
