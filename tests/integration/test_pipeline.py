@@ -30,6 +30,7 @@ from ucxx_build.spec.variables import PROXIES, ca_bundle
 
 SLICE = f"{ARCH}_cuda12_py311"
 UID = os.getuid() or 54321  # No image has an entry for it.
+TOOLSET = "/opt/rh/gcc-toolset-14/root/usr/bin"
 FOLDERS = {
     "Build.ArtifactStagingDirectory": "a",
     "Common.TestResultsDirectory": "TestResults",
@@ -270,6 +271,7 @@ def test_the_target_branch_and_two_pull_requests(tmp_path, docker, current_code,
         project = Linked.make(tmp_path, cache=cache_dir, runner="docker")
         ucx, code, header = project.ucx, "ucp.c", "ucp.h"
         # The wheel image builds UCX too, since the conda image would have to fetch a compiler.
+        project.edit_ucx("install.sh", "set -eu", f"set -eu; PATH={TOOLSET}:$PATH")
         flags = ("--only", "test_wheel_ucxx", "--image", "ucxx-build-wheel:locked-py3.11")
         flags, network = (*flags, "--sccache", "off"), "--network none"
     shared = tmp_path / "shared"

@@ -321,6 +321,14 @@ def test_only_the_target_branch_writes_to_the_shared_cache(project, writers, bra
         assert ("--shared-cache-write" if ref in branches else "--no-shared-cache-write") in words
 
 
+def test_the_flag_that_writes_does_not_open_the_cache_to_pull_requests(project):
+    done = generate(project, "--shared-cache", "oci://r.example/c", "--shared-cache-write")
+    assert "cache_writers under [pipeline] says" in done.err
+    (call,) = calls(jobs_in(done.out)[f"conda_cpp_{ONE}"])
+    words = arguments(project, call, BUILD_SOURCEBRANCH="refs/pull/7/merge")
+    assert "--shared-cache-write" not in words
+
+
 def test_paths_on_the_agents_are_not_looked_for_here(project):
     options = "--mount type=bind,src=/a,dst=/absent --volume=/b:/also/absent:ro"
     project.settings(

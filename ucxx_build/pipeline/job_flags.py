@@ -21,11 +21,12 @@ CACHE_IN_CONTAINER = "/tmp/ucxx-build-cache"
 
 @dataclass(frozen=True, kw_only=True)
 class AgentFlags:
-    """The flags that name places on the agents, as typed. They are not looked for here."""
+    """The flags about places on the agents, as typed. They are not looked for here."""
 
     ucx_prefix: str | None
     ucx_source: str | None
     shared_cache: str | None
+    shared_cache_write: bool
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -36,7 +36,7 @@ def warnings_about(plan: PipelinePlan, carried: JobFlags, typed: AgentFlags) -> 
             settings.image and own.pull_repository
         ),
         "In a pipeline, cache_writers under [pipeline] says which builds write to the shared cache,"
-        " not shared_cache_write.": settings.shared_cache_write,
+        " not shared_cache_write.": settings.shared_cache_write or typed.shared_cache_write,
         "There is no shared_cache for cache_writers to write to.": (
             "cache_writers" in changed and not carried.shared_cache
         ),

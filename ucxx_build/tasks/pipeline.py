@@ -18,6 +18,7 @@ ON_AGENTS = {
         "Have jobs build UCX, from the repository that pipeline.ucx_checkout names."
     ),
     "shared_cache": Flag("A folder on the agents, or oci://REGISTRY/REPOSITORY."),
+    "shared_cache_write": Flag("Only warns: pipeline.cache_writers decides.", switch=True),
 }
 FLAGS = tuple(name for name in ALL_FLAGS if name not in (*NOT_FOR_JOBS, *ON_AGENTS))
 
