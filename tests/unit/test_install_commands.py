@@ -5,6 +5,7 @@ import os
 import shlex
 import subprocess
 import venv
+import zipfile
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -25,15 +26,14 @@ def test_the_pip_command_replaces_a_build_of_the_same_version(project):
     env = project.env(project.decoy("pip", f'exec {folder}/bin/python {runner} "$@"'))
     env |= {"PIP_NO_INDEX": "1", "PIP_CONFIG_FILE": os.devnull}
 
-    def build_and_install(source):
-        project.write("cpp/src/worker.cpp", source)
-        (command,) = printed(project.run("wheel_libucxx", "--output", "my dist"), "pip")
-        subprocess.run(["bash", "-c", command], cwd=project.folder, env=env, check=True)
-        (installed,) = folder.glob("lib/*/site-packages/worker.cpp")
-        return installed.read_text()
-
-    assert build_and_install("int first();\n") == "int first();\n"
-    assert build_and_install("int edited();\n") == "int edited();\n"
+    project.run("wheel_libucxx", "--output", "my dist")
+    (packages,) = folder.glob("lib/*/site-packages")
+    with zipfile.ZipFile(next(project.folder.glob("my dist/*/*/*.whl"))) as previous:
+        previous.extractall(packages)  # All that pip would do with it, and quicker.
+    project.write("cpp/src/worker.cpp", "int edited();\n")
+    (command,) = printed(project.run("wheel_libucxx", "--output", "my dist"), "pip")
+    subprocess.run(["bash", "-c", command], cwd=project.folder, env=env, check=True)
+    assert (packages / "worker.cpp").read_text() == "int edited();\n"
 
 
 def test_the_commands_name_each_package_of_one_slice_and_no_other_file(project):

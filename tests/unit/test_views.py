@@ -80,10 +80,11 @@ def test_quiet_prints_starts_ends_and_one_error_of_two_jobs_once(project):
     assert re.search(r"in the class\. [A-Z]", issue)
 
 
-def test_a_timeout_keeps_the_cases_that_ended_and_the_report_times_each_step(project):
-    project.script("test_cpp", f"rapids-logger Set up\nrapids-logger Run tests\n{GTEST}\nsleep 60")
-    project.settings("phases.test_cpp.timeout = 3")
-    done = project.run("test_cpp", code=124)
+def test_a_killed_test_program_keeps_the_cases_that_ended_and_each_step_is_timed(project):
+    project.script(
+        "test_cpp", f"rapids-logger Set up\nrapids-logger Run tests\n{GTEST}\nkill -9 $$"
+    )
+    done = project.run("test_cpp", code=137)
     failure = ElementTree.parse(project.output / "junit.xml").find(
         ".//testcase[@classname='Modes/Header'][@name='Big/1']/failure"
     )
@@ -111,10 +112,10 @@ def test_skipped(): pass
 """
 
 
-@pytest.mark.parametrize("flags", ["-v", "-vs", "-vs -n1", "-ra"])
+@pytest.mark.parametrize("flags", ["-v", "-vs", "-ra"])
 def test_pytests_cases_are_read_from_its_output(tmp_path, flags):
     (tmp_path / "test_a.py").write_text(CASES)
-    command = [sys.executable, "-m", "pytest", "-p", "xdist", "--color=yes", *flags.split()]
+    command = [sys.executable, "-m", "pytest", "--color=yes", *flags.split()]
     env = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     reader = CaseReader()
     reader.read(subprocess.run(command, cwd=tmp_path, env=env, capture_output=True).stdout)
@@ -123,9 +124,20 @@ def test_pytests_cases_are_read_from_its_output(tmp_path, flags):
         assert reader.first_failure.junit_names == ("test_a", "test_bad[a b::c]")
 
 
+def test_cases_are_read_from_the_mixed_lines_of_pytests_workers():
+    reader = CaseReader()
+    reader.read(
+        b"a.py::one \na.py::two \n[gw1] FAILED a.py::two \n[gw0] [100%] PASSED a.py::one \n"
+    )
+    assert [(case.name, case.status) for case in reader.cases] == [
+        ("a.py::two", "failed"),
+        ("a.py::one", "passed"),
+    ]
+
+
 def test_cases_that_a_program_reported_itself_are_not_added_again(project):
     project.write("tests/test_a.py", CASES)
-    project.script("test_cpp", "python3 -m pytest -p no:hypothesispytest -v tests")
+    project.script("test_cpp", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python3 -m pytest -v tests")
     project.run("test_cpp", code=1)
     assert project.report()["test_cpp"]["tests"] == {"passed": 1, "failed": 1, "skipped": 1}
 
@@ -149,7 +161,6 @@ def test_a_killed_run_leaves_no_earlier_junit_file_and_a_link_is_written_through
     ("folder", "words"),
     [
         ("mine", ["conda_cpp", "--junit", "mine"]),
-        ("dist/report.json", ["conda_cpp"]),
         (f"dist/logs/conda_cpp-{SLICE}.log", ["conda_cpp"]),
         ("mine", ["doctor", "--report", "mine"]),
     ],

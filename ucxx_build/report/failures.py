@@ -9,13 +9,16 @@ from ucxx_build.report.moved import moved_lines
 from ucxx_build.run.places import short
 from ucxx_build.run.results import Result
 
+# Kinds whose cause is the whole error, whatever a job printed around it.
+SELF_EXPLAINING = ("compiler", "linker", "disk", "network")
+
 
 def by_error(results: Sequence[Result]) -> list[list[Result]]:
     groups: dict[object, list[Result]] = {}
     for result in results:
         if found := result.diagnosis:
             # A cause such as "it timed out" fits different failures. Their excerpts differ.
-            excerpt = () if found.file or found.kind in ("disk", "network") else found.excerpt
+            excerpt = () if found.file or found.kind in SELF_EXPLAINING else found.excerpt
             error = (found.kind, found.cause, found.file, found.line, excerpt, result.excused)
             groups.setdefault(error, []).append(result)
     return list(groups.values())
