@@ -84,6 +84,14 @@ def test_skips_leave_a_range(project):
     assert "one of these 3" in text and "the network failed" in text and "refused: " in text
 
 
+def test_a_commit_without_the_filtered_case_is_not_judged(project):
+    for script in ("true", "exit 1"):
+        project.script("test_cpp", script)
+        project.commit()
+    found, _ = bisect(project, "HEAD~1", "HEAD", "--filter", "Echo", only="test_cpp", code=1)
+    assert "cannot be judged: no test case matches --filter" in found["error"]
+
+
 def test_a_fault_of_the_machine_is_no_bad_commit(project):
     commits = history(project, "", DISK_FULL, "exit 1")
     found, text = bisect(project, commits[0], code=1)

@@ -1,10 +1,15 @@
 """What each job resolved, and what moved since its last green run."""
 
 import json
+import os
+import shutil
+import signal
+import subprocess
 import zipfile
 
 import pytest
 
+from support import ROOT, base_env
 from ucxx_build.run.resolved import moves
 
 BACKEND = """import zipfile, dep
@@ -82,3 +87,22 @@ def test_a_test_job_records_its_environment_without_our_packages(project):
 def test_what_counts_as_a_move(environment, before, after, expected):
     found = moves({environment: before, "pip/unreached": ["z 1"]}, {environment: after})
     assert list(map(str, found)) == expected
+
+
+def test_a_remote_job_lists_its_environments_before_they_are_removed(tmp_path):
+    upload, job = tmp_path / "upload-1", tmp_path / "job"
+    shutil.copytree(ROOT / "shims", upload / "shims")
+    (upload / "state").mkdir()
+    records = ["envs/test/conda-meta/a-1-0.json", "out/bld/x/host_env_pad/conda-meta/b-2-0.json"]
+    script = "".join(f"install -D /dev/null {job}/{record}; " for record in records) + "exit 3"
+    with subprocess.Popen(
+        ["bash", upload / "shims/in-container.sh", "watch", "bash", "-c", script],
+        stdin=subprocess.PIPE,
+        env=base_env() | {"UCXX_BUILD_JOB": str(job)},
+        start_new_session=True,
+    ) as process:
+        code = process.wait()
+        os.killpg(process.pid, signal.SIGKILL)  # Its watcher, which ends with a real container.
+    assert code == 3
+    assert not (job / "envs").exists() and not (job / "out/bld").exists()
+    assert (job / "state/installed").read_text().split() == records

@@ -58,8 +58,8 @@ class Search:
     def announce(self) -> None:
         history = self.history
         say(
-            f"Bisecting {self.project} in {history.source}: {len(history.candidates())} commits"
-            f" after {history.good[:8]}, up to {history.bad[:8]}."
+            f"Bisecting {self.project} in {history.source}, from {history.good[:8]} to"
+            f" {history.bad[:8]}. Commits to search: {len(history.candidates())}."
         )
         if history.has_edits():
             say(f"The uncommitted edits in {history.source} are in no step, and stay as they are.")
@@ -78,7 +78,9 @@ class Search:
             self._check_ends()
             while commit := self.history.next_commit():
                 left = len(self.history.candidates())
-                to_go = f"{left} commits left, about {math.ceil(math.log2(left))} to try"
+                to_go = (
+                    f"candidates: {left}, steps to go: about {math.ceil(math.log2(max(2, left)))}"
+                )
                 self.history.mark(commit, self._try(commit, to_go).verdict)
         except (Failure, OSError, Stopped) as error:
             if self.steps or not isinstance(error, UsageError):
