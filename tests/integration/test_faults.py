@@ -2,6 +2,7 @@
 
 UCXX_BUILD_FAULT_ROUNDS sets the number of rounds, UCXX_BUILD_FAULT_FIRST the first seed, and
 UCXX_BUILD_FAULT_SAMPLE=1 builds the sample instead of the quick checkout.
+UCXX_BUILD_FAULT_RUNNERS names the runners to draw from; a restart always uses docker.
 """
 
 import contextlib
@@ -13,17 +14,19 @@ import time
 
 import pytest
 
-from support import ARCH, Project, containers_of, processes_with, snapshot, wait_for
-from ucxx_build.base.files import PARTIAL, holds, remove_tree
+from support import ARCH, ROOT, Project, containers_of, processes_with, snapshot, wait_for
+from ucxx_build.base.files import PARTIAL, holds, remove_tree, write_atomic
 from ucxx_build.packages.manifest import read_manifest
 from ucxx_build.packages.read import read_package
 
 FIRST = int(os.environ.get("UCXX_BUILD_FAULT_FIRST", 0))
-ROUNDS = int(os.environ.get("UCXX_BUILD_FAULT_ROUNDS", 10))
+ROUNDS = int(os.environ.get("UCXX_BUILD_FAULT_ROUNDS", 12))
 SAMPLE = bool(os.environ.get("UCXX_BUILD_FAULT_SAMPLE"))
-RUNNERS = ["inplace", "local", "docker"]
+RUNNERS = os.environ.get("UCXX_BUILD_FAULT_RUNNERS", "inplace,local,docker").split(",")
 SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"]
 FAULTS = [*SIGNALS, "full disk", "damaged cache", "closed pipe", "two runs", "SIGKILL", "restart"]
+SHARING = ["lost store", "killed writer"]
+FAULTS += SHARING
 
 
 class Round:
@@ -33,8 +36,9 @@ class Round:
         self.phase = self.random.choice(["conda_python", "wheel_ucxx"])
         self.moment = self.random.uniform(0, seconds)
 
-    def start(self):
-        return self.project.start(*self.project.command(self.phase), stderr=subprocess.STDOUT)
+    def start(self, env=None):
+        words = self.project.command(self.phase)
+        return self.project.start(*words, env=env, stderr=subprocess.STDOUT)
 
     def finish(self, process, *codes):
         text = process.communicate()[0].decode(errors="replace")
@@ -53,9 +57,9 @@ class Round:
     def full_disk(self):
         """The output, or the work folders, on a file system with room for part of the run."""
         project = self.project
-        folder = self.random.choice(
-            [project.output, project.cache / "lanes", project.cache / "results-v1"]
-        )
+        # The cache that local rounds share is too large for a small disk.
+        areas = [] if project.runner == "local" else ["lanes", "results-v1"]
+        folder = self.random.choice([project.output, *(project.cache / name for name in areas)])
         with small_disk(
             folder, spare=self.random.randrange(0, 400 if "lanes" in folder.name else 40)
         ):
@@ -66,7 +70,9 @@ class Round:
     def damaged_cache(self):
         self.finish(self.start(), 0)
         records = [p for n in ("results-v1", "facts") for p in (self.project.cache / n).rglob("*")]
-        for path in (path for path in records if path.is_file() and self.random.random() < 0.5):
+        began = self.project.source.stat().st_mtime  # Earlier rounds' records stay whole.
+        records = sorted(p for p in records if p.is_file() and p.stat().st_mtime >= began)
+        for path in (path for path in records if self.random.random() < 0.5):
             content = path.read_bytes()
             cut = self.random.randrange(len(content) + 1)
             path.write_bytes(content[:cut] + self.random.choice([b"", b"1" + content[cut + 1 :]]))
@@ -82,6 +88,26 @@ class Round:
         time.sleep(self.moment)
         self.finish(self.start(), 0)
         self.finish(first, 0)
+
+    def lost_store(self):
+        """It goes away during a run that writes to it, and a file takes its place."""
+        store = self.project.folder / "store"
+        process = self.start()
+        time.sleep(self.moment)
+        store.rename(store.with_name("lost"))
+        with contextlib.suppress(IsADirectoryError):  # The writer has made it again already.
+            store.write_text("")
+        self.finish(process, 0)
+
+    def killed_writer(self):
+        """Killed with half an entry written. The next run has only what the store then holds."""
+        project = self.project
+        limit = self.random.randrange(1, 10240)  # No archive is smaller.
+        env = {"PYTHONPATH": f"{ROOT}/tests/halfway:{ROOT}", "KILL_AFTER_BYTES": limit}
+        env["KILL_IN_ENTRY"] = self.random.choice([1, 2])
+        self.finish(self.start(env), -signal.SIGKILL)
+        assert list(project.folder.glob(f"store/*/{PARTIAL}*"))
+        remove_tree(project.cache / "results-v1")
 
     def restart(self, engine):
         process = self.start()
@@ -124,8 +150,21 @@ def assert_sound(project, source_before, phases):
             assert all(holds(file.path, file.sha256) for file in files)
 
 
+@pytest.fixture(scope="module")
+def image_checks(tmp_path_factory):
+    return tmp_path_factory.mktemp("image-checks")
+
+
+def copy_image_checks(source, target):
+    """Checking an image again in every round would take longer than the round."""
+    for path in (*source.glob("facts/image-*"), *source.glob("images/checked/*")):
+        write_atomic(target / path.relative_to(source), path.read_bytes())
+
+
 def draw(seed):
-    fault, runner = FAULTS[seed % len(FAULTS)], RUNNERS[seed % len(RUNNERS)]
+    # With each pass through the faults the runners shift by one, so that every pair comes up.
+    turn, place = divmod(seed, len(FAULTS))
+    fault, runner = FAULTS[place], RUNNERS[(turn + place) % len(RUNNERS)]
     if fault == "restart":
         return seed, fault, "docker"
     return seed, fault, "local" if SAMPLE and runner == "inplace" else runner
@@ -135,21 +174,28 @@ def draw(seed):
     ("seed", "fault", "runner"), [draw(seed) for seed in range(FIRST, FIRST + ROUNDS)]
 )
 def test_a_fault_leaves_nothing_behind_and_the_next_run_succeeds(
-    request, tmp_path, cache_dir, seed, fault, runner
+    request, tmp_path, cache_dir, image_checks, seed, fault, runner
 ):
     client = request.getfixturevalue("docker_engine").client if runner == "docker" else None
     project = (Project.sample if SAMPLE else Project.quick)(tmp_path, runner=runner)
     request.addfinalizer(lambda: remove_tree(tmp_path / "cache"))
-    if runner == "local" and fault != "full disk":  # Shared lanes are too large for a small disk.
+    if runner == "local":
         project.cache = cache_dir
+    elif runner == "docker":
+        copy_image_checks(image_checks, project.cache)
     if fault == "restart":
         engine = request.getfixturevalue("second_engine")
         engine.start()
         client = engine.client()
         project.settings(f'engines.{ARCH} = "{engine.url}"')
 
+    if fault in SHARING:
+        project.settings('shared_cache = "store"\nshared_cache_write = true')
+
     this = Round(project, seed, 0)
     project.run(this.phase, "--force")
+    if runner == "docker":
+        copy_image_checks(project.cache, image_checks)
     phases = list(project.report())
     this = Round(project, seed, sum(job["seconds"] for job in project.report().values()) + 0.4)
     project.write("cpp/include/fault.h", f"// {tmp_path}\n")
@@ -166,7 +212,7 @@ def test_a_fault_leaves_nothing_behind_and_the_next_run_succeeds(
     if client and fault != "restart":
         wait_for(lambda: not containers_of(client, project), 30)
     assert_sound(project, before, phases)
-    project.run(this.phase)
+    assert "shared cache is damaged" not in project.run(this.phase).err
     assert_sound(project, before, phases)
     assert not list(project.output.rglob(f"{PARTIAL}*"))
     assert not client or not containers_of(client, project)
