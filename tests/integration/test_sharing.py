@@ -5,8 +5,8 @@ import json
 import signal
 
 import pytest
-from registry_server import PASSWORD, serve
 
+from registry_server import PASSWORD, serve
 from support import ROOT, Project, snapshot
 from ucxx_build.base.files import remove_tree
 
