@@ -7,13 +7,14 @@ import os
 import re
 import shutil
 import signal
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 import requests
 
+import registry_server
+from registry_server import PASSWORD
 from support import ARCH, OTHER_ARCH, Project, wait_for
 from ucxx_build.base.errors import Failure
 from ucxx_build.engine import calls, registry
@@ -24,8 +25,6 @@ from ucxx_build.settings.network import CA_VARIABLES, PROXIES
 CONDA = "ucxx-build-conda:locked"
 WHEEL = "ucxx-build-wheel:locked-py3.11"
 LOCKED = ("--base", "locked", "--arch", ARCH)
-HTPASSWD = "maintainer:$2y$04$abcdefghijklmnopqrstuuXcjcm5avyCiJoD2uS24xa2lb6fjMB3G\n"
-PASSWORD = "open-sesame"
 
 
 @dataclass
@@ -49,39 +48,14 @@ class Registry:
 @contextlib.contextmanager
 def serve(engine, folder, storage=None, *, password=False):
     """Start docker-registry on loopback. Image names that hold its address go with it."""
-    program = shutil.which("docker-registry") or shutil.which("registry")
-    if program is None:
-        required = os.environ.get("UCXX_BUILD_REQUIRE_DOCKER")
-        (pytest.fail if required else pytest.skip)("docker-registry is not installed")
-    storage = storage or folder / "storage"
-    config = {
-        "version": 0.1,
-        "http": {"addr": "127.0.0.1:0"},
-        "storage": {
-            "filesystem": {"rootdirectory": str(storage)},
-        },
-    }
-    if password:
-        (folder / "htpasswd").write_text(HTPASSWD)
-        config["auth"] = {"htpasswd": {"realm": "test", "path": str(folder / "htpasswd")}}
-    (folder / "registry.yml").write_text(json.dumps(config))
-    log = folder / "registry.log"
-    with log.open("w") as output:
-        server = subprocess.Popen(
-            [program, "serve", folder / "registry.yml"], stdout=output, stderr=output
-        )
-    try:
-        wait_for(lambda: "listening on" in log.read_text() or server.poll() is not None)
-        host = re.search(r"listening on ([\d.:]+)", log.read_text())[1]
-        yield Registry(host, storage)
+    with registry_server.serve(folder, storage, password=password) as server:
+        host = server.host
+        yield Registry(host, server.storage)
         for image in engine.client.images():
             for name in (image["RepoTags"] or []) + (image["RepoDigests"] or []):
                 if name.startswith(f"{host}/") and calls.inspect(engine, name):
                     with contextlib.suppress(calls.EngineError), calls.engine_errors():
                         engine.client.remove_image(name)
-    finally:
-        server.kill()
-        server.wait()
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ucxx_build.cache.interfaces import Interfaces
 from ucxx_build.cache.keys import Key, key_of
 from ucxx_build.cache.results import Hit, Miss, ResultCache
-from ucxx_build.cache.why import History
+from ucxx_build.cache.why import LastBuilds
 from ucxx_build.plan.model import Inputs, Job, Plan, Product
 from ucxx_build.settings.declared import JobSettings
 from ucxx_build.settings.phases import UCX
@@ -34,7 +34,7 @@ class CacheLookup:
         self.describer = Describer(plan, settings)
         self.cache = ResultCache(settings, (job.env for job in plan.jobs))
         self.download = download
-        self.history = History(plan, settings)
+        self.history = LastBuilds(plan, settings)
         self.interfaces = Interfaces(settings.cache_dir, exact=settings.release)
 
     def decide(

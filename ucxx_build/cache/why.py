@@ -17,7 +17,7 @@ UP_TO_DATE = "nothing changed"
 SHOWN = 3
 
 
-class History:
+class LastBuilds:
     def __init__(self, plan: Plan, settings: MachineSettings) -> None:
         self.plan = plan
         self.force = settings.force
