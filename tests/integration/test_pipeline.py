@@ -261,7 +261,10 @@ def test_the_sample_gives_the_packages_of_a_local_build(tmp_path, docker, curren
 
 
 def test_the_target_branch_and_two_pull_requests(tmp_path, docker, current_code, cache_dir):
-    """On the quick linked checkout; with UCXX_BUILD_PIPELINE_JOBS, on those jobs of the sample."""
+    """On the quick linked checkout; with UCXX_BUILD_PIPELINE_JOBS, on those jobs of the sample.
+
+    Its value is that of --only. The sample can outlast pytest's limit: -o faulthandler_timeout=0.
+    """
     if only := os.environ.get("UCXX_BUILD_PIPELINE_JOBS"):
         project = Project.sample(tmp_path, cache=cache_dir, runner="docker")
         ucx, code, header = tmp_path / "ucx", "src/ucp/ucp.c", "src/ucp/api/ucp.h"
