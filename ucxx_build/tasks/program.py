@@ -100,7 +100,7 @@ class _Program(Program):
 
     def _make_parser(self) -> Parser:
         """With flags only for the tasks that were typed: those of all take 30 ms to set up."""
-        typed = " ".join(self.argv or ()).replace("-", "_")
+        typed = " ".join(self.argv or ()).replace("-", "_").split()
         contexts = [
             ParserContext(
                 name=name,

@@ -1,12 +1,9 @@
 """Which runner a plan gets, and why."""
 
 from ucxx_build.base.errors import UsageError
-from ucxx_build.engine.connection import default_engine
 from ucxx_build.plan.model import Plan
-from ucxx_build.run.runners.docker import DockerRunner
 from ucxx_build.run.runners.inplace import InplaceRunner, inside_image
 from ucxx_build.run.runners.interface import Runner
-from ucxx_build.run.runners.local import LocalRunner
 from ucxx_build.settings.declared import RunnerSettings
 
 
@@ -14,11 +11,16 @@ def choose_runner(plan: Plan, settings: RunnerSettings) -> tuple[Runner, str]:
     name, why = runner_name(settings)
     if settings.image and name != "docker":
         raise UsageError(f"--image needs the docker runner, not {name}.\nGive --runner docker.")
+    # Each is imported late: a run with nothing to do should load only its own.
     if name == "docker":
+        from ucxx_build.run.runners.docker import DockerRunner
+
         return DockerRunner(plan, settings), why
-    return (
-        InplaceRunner(plan, settings) if name == "inplace" else LocalRunner(plan, settings)
-    ), why
+    if name == "local":
+        from ucxx_build.run.runners.local import LocalRunner
+
+        return LocalRunner(plan, settings), why
+    return InplaceRunner(plan, settings), why
 
 
 def runner_name(settings: RunnerSettings) -> tuple[str, str]:
@@ -34,6 +36,8 @@ def runner_name(settings: RunnerSettings) -> tuple[str, str]:
         return "inplace", "this is a build image"
     if settings.engines:
         return "docker", "the settings name engines"
+    from ucxx_build.engine.connection import default_engine
+
     try:
         return "docker", f"the engine at {default_engine().address} answers"
     except UsageError:
