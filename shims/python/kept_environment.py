@@ -68,7 +68,7 @@ class CondaEnvironment(Environment):
         return [self.words, files, needs, _variables("CONDA_|MAMBA_"), shutil.which("mamba")]
 
     def renew_ours(self, helper: str) -> int:
-        files = {record["name"]: str(file) for file, record in self.records.items()}
+        files = {record["name"]: file.as_uri() for file, record in self.records.items()}
         renewed = []
         for meta in self.folder.glob("conda-meta/*.json"):
             name = meta.stem.rsplit("-", 2)[0]
@@ -79,7 +79,9 @@ class CondaEnvironment(Environment):
                     with contextlib.suppress(OSError):  # Python would import an empty folder.
                         os.removedirs((self.folder / path).parent)
                 meta.unlink()
-        command = [helper, "install", "--yes", "--prefix", str(self.folder), *renewed]
+        listed = JOB / "tmp/renewed.txt"  # An explicit list asks no channel, and moves nothing else.
+        listed.write_text("".join(f"{line}\n" for line in ["@EXPLICIT", *renewed]))
+        command = [helper, "install", "--yes", "--prefix", str(self.folder), "--file", str(listed)]
         return subprocess.call(command) if renewed else 0
 
 

@@ -1,6 +1,7 @@
 """The sample, really built, installed, tested and edited, with and without Docker."""
 
 import asyncio
+import json
 import subprocess
 import uuid
 
@@ -35,6 +36,12 @@ def output_of(*command):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, cwd="/").stdout
 
 
+def install_as_printed(project, venv):
+    listed = json.loads((project.output / "report.json").read_text())["install"]
+    (command,) = (one["command"] for one in listed if one["tool"] == "pip")
+    output_of("bash", "-c", f'. "$0/bin/activate" && {command}', venv)
+
+
 @pytest.fixture(scope="module")
 def other_ucx(tmp_path_factory):
     return conda_environment(tmp_path_factory.mktemp("ucx") / "prefix", ["ucx 1.19.1.*"])
@@ -60,6 +67,9 @@ def test_demo_builds_and_tests_all_phases(tmp_path, cache_dir, runner):
 def test_an_edit_reaches_installed_packages_through_warm_caches(tmp_path, cache_dir):
     project = Project.sample(tmp_path, cache=cache_dir, runner="local")
     project.run("build")
+    python = local.ensure(Settings(cache_dir=cache_dir), "3.11").path[0] / "python"
+    output_of(python, "-m", "venv", tmp_path / "venv")
+    install_as_printed(project, tmp_path / "venv")
     mark = uuid.uuid4().hex  # New to a cache that was kept from an earlier run.
     names = {phase: project.package(phase).name for phase in BUILDS}
     project.replace("cpp/src/worker.cpp", '"sample"', f'"{mark}"')
@@ -81,9 +91,7 @@ def test_an_edit_reaches_installed_packages_through_warm_caches(tmp_path, cache_
     prefix = conda_environment(tmp_path / "conda", ["distributed-ucxx", "python 3.12.*"], channels)
     assert output_of(prefix / "bin/python", "-c", CALL) == expected
 
-    python = local.ensure(Settings(cache_dir=cache_dir), "3.11").path[0] / "python"
-    output_of(python, "-m", "venv", tmp_path / "venv")
-    output_of(tmp_path / "venv/bin/pip", "install", "-q", *project.output.rglob("*.whl"))
+    install_as_printed(project, tmp_path / "venv")
     assert output_of(tmp_path / "venv/bin/python", "-c", CALL) == expected
 
 
@@ -95,8 +103,49 @@ def test_a_rebuilt_package_of_the_same_name_is_not_served_stale(tmp_path, cache_
         "cpp/src/worker.cpp",
         worker + '#include <cstdio>\nint loaded = std::puts("edited library");\n',
     )
-    project.run("test_cpp")
-    assert "edited library" in project.log("test_cpp")
+    for kept in ("now gets the new packages", "holds these very packages"):
+        project.run("test_cpp", "--filter", "Short")
+        assert "edited library" in project.log("test_cpp")
+        assert kept in project.log("test_cpp")
+        assert project.report()["test_cpp"]["tests"] == {"passed": 1, "failed": 0, "skipped": 0}
+    assert project.ran() == {"test_cpp"}
+
+
+def test_a_shell_rebuilds_the_editors_change(tmp_path, cache_dir):
+    project = Project.sample(tmp_path, cache=cache_dir, runner="local")
+    typed = f"""
+        cpp/build/tests/UCXX_TEST || exit 9
+        sed -i '/Worker(context)/s/size/1/' {project.source}/cpp/src/worker.cpp
+        ucxx-rebuild UCXX_TEST && cpp/build/tests/UCXX_TEST --gtest_filter=Echo.ShortMessage
+    """
+    done = project.run("shell", "conda_cpp", stdin=typed.encode(), code=1)
+    assert "Test programs: cpp/build/tests/UCXX_TEST" in done.err
+    assert "[  FAILED  ] Echo.ShortMessage" in done.out
+    assert not list(project.output.glob("*.patch"))
+
+
+def test_a_sanitized_debug_build_reports_an_overflow_and_shows_locals(tmp_path, cache_dir):
+    project = Project.sample(tmp_path, cache=cache_dir, runner="local")
+    overflow = "  int planted = 42;\n  (new char[size])[size] = planted;\n"
+    project.replace(
+        "cpp/src/worker.cpp", "  const Context context;", overflow + "  Context context;"
+    )
+    line = (project.source / "cpp/src/worker.cpp").read_text().partition("= planted")[0].count(
+        "\n"
+    ) + 1
+    flags = ["--build-type", "Debug", "--sanitize", "address"]
+    project.run("test", "--only", "test_cpp,test_wheel_ucxx", *flags, code=1)
+    for phase in ("test_cpp", "test_wheel_ucxx"):
+        assert "AddressSanitizer: heap-buffer-overflow" in project.log(phase)
+        assert f"cpp/src/worker.cpp:{line}" in project.log(phase)
+    assert "--filter Echo.ShortMessage" in project.report()["test_cpp"]["reproduce_case"]
+    gdb = (
+        f"gdb -batch -ex 'set breakpoint pending on' -ex 'break worker.cpp:{line}' -ex run"
+        ' -ex "info locals" "$CONDA_PREFIX/bin/gtests/libucxx/UCXX_TEST"'
+    )
+    shown = project.run("shell", "test_cpp", *flags, "--", "bash", "-c", gdb).out
+    assert "\nplanted = 42\n" in shown
+    assert "(new char[size])[size]" in shown
 
 
 def test_the_compiler_cache_sees_an_edited_and_a_shadowing_header(tmp_path, cache_dir):
@@ -137,6 +186,9 @@ def test_another_ucx_is_built_against_and_loaded(tmp_path, cache_dir, other_ucx)
     for phase in ("conda_cpp", "wheel_libucxx"):
         assert project.manifest(phase)["not_for_release"] is True
         assert "ucx-prefix" in project.manifest(phase)["shims"]
+    project.run("test_cpp")
+    assert "kept test environment" in project.log("test_cpp")
+    assert "UCX version: 1.19.1" not in project.log("test_cpp")
 
 
 def test_a_test_that_loads_no_ucx_or_another_proves_nothing(tmp_path, other_ucx):
