@@ -79,7 +79,8 @@ class CondaEnvironment(Environment):
                     with contextlib.suppress(OSError):  # Python would import an empty folder.
                         os.removedirs((self.folder / path).parent)
                 meta.unlink()
-        listed = JOB / "tmp/renewed.txt"  # An explicit list asks no channel, and moves nothing else.
+        # An explicit list asks no channel, and changes no other package.
+        listed = JOB / "tmp/renewed.txt"
         listed.write_text("".join(f"{line}\n" for line in ["@EXPLICIT", *renewed]))
         command = [helper, "install", "--yes", "--prefix", str(self.folder), "--file", str(listed)]
         return subprocess.call(command) if renewed else 0
@@ -147,7 +148,7 @@ def main(helper: str, words: "list[str]") -> int:
         "made": time.time(),
     }
     before = _usable_record(kept, record["description"])
-    if before and _link_tree(kept / "files", environment.folder):
+    if before and _restore(kept, environment.folder):
         with (JOB / "state/shims").open("a") as acted:
             acted.write("kept-environment\n")
         same = before["ours"] == record["ours"]
@@ -159,12 +160,11 @@ def main(helper: str, words: "list[str]") -> int:
         if same:
             return 0
         record["made"] = before["made"]
-        (kept / "record.json").unlink()  # If this fails, the next run starts afresh.
         status = environment.renew_ours(helper)
     else:
         status = subprocess.call([helper, *words])
-    shutil.rmtree(kept, ignore_errors=True)
-    if status == 0 and _link_tree(environment.folder, kept / "files"):
+    (kept / "record.json").unlink(missing_ok=True)  # A half-made tree must not pass for whole.
+    if status == 0 and _mirrored(environment.folder, kept / "files"):
         (kept / "record.json").write_text(json.dumps(record))
     return status
 
@@ -186,15 +186,46 @@ def _usable_record(kept: Path, description: object) -> "dict[str, object] | None
     return None if found.stdout or found.returncode else record
 
 
-def _link_tree(source: Path, target: Path) -> bool:
-    """The target is replaced only by a whole tree."""
-    partial = target.with_name(f"{target.name}.partial")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    whole = subprocess.run(["cp", "-alT", source, partial], capture_output=True).returncode == 0
-    shutil.rmtree(target if whole else partial, ignore_errors=True)
-    if whole:
-        partial.rename(target)
-    return whole
+def _restore(kept: Path, target: Path) -> bool:
+    """Mending the last job's tree, which run/workspace.py leaves as `used`, beats linking anew."""
+    if not _mirrored(kept / "files", kept / "used"):
+        return False
+    shutil.rmtree(target, ignore_errors=True)
+    target.parent.mkdir(exist_ok=True)
+    (kept / "used").rename(target)
+    return True
+
+
+def _mirrored(source: Path, target: Path) -> bool:
+    try:
+        target.mkdir(parents=True, exist_ok=True)
+        _mirror(str(source), str(target))
+    except OSError:  # A file system without hard links, or a folder that a test has locked.
+        shutil.rmtree(target, ignore_errors=True)
+        return False
+    return True
+
+
+def _mirror(source: str, target: str) -> None:
+    """Leave in the target a hard link to each file of the source, and nothing else."""
+    wanted = {entry.name: entry for entry in os.scandir(source)}
+    right = set()
+    for entry in list(os.scandir(target)):
+        model = wanted.get(entry.name)
+        if not entry.is_dir(follow_symlinks=False):
+            if model and model.inode() == entry.inode():
+                right.add(entry.name)
+            else:
+                os.unlink(entry)
+        elif not (model and model.is_dir(follow_symlinks=False)):
+            shutil.rmtree(entry)
+    for name, entry in wanted.items():
+        path = os.path.join(target, name)
+        if entry.is_dir(follow_symlinks=False):
+            os.makedirs(path, exist_ok=True)
+            _mirror(entry.path, path)
+        elif name not in right:
+            os.link(entry, path, follow_symlinks=False)
 
 
 def _contents(words: "list[str]") -> "list[str]":

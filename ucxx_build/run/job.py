@@ -230,7 +230,7 @@ class Execution:
                 kept.parent.mkdir(exist_ok=True)
                 folder.rename(kept)
                 scrub(kept)
-            files.remove_tree(folder)
+            self.run.workspaces.clear(folder)
             scrub(folder.parent / "cache")
 
     def _explain(self, outcome: Outcome, log: JobLog) -> None:

@@ -81,6 +81,15 @@ class Workspaces:
                 file.write(folder / "ucx" / name)
             (folder / "state/ucx-version").write_text(f"{spec.ucx.version}\n")
 
+    def clear(self, folder: Path) -> None:
+        """Remove a job's folder. A kept test environment is set aside, to be mended and reused."""
+        for kept in folder.parent.glob("cache/environments/*"):
+            made = folder / "venv" if kept.name == "venv" else folder / "envs" / kept.name
+            if made.resolve() == folder.resolve() / made.relative_to(folder):  # It is no link.
+                with contextlib.suppress(OSError):
+                    made.rename(kept / "used")
+        files.remove_tree(folder)
+
     def launch(self, job: Job, spec: JobSpec, lane: Path, paths: JobPaths, slot: Slot) -> Launch:
         network = self.settings.network
         return Launch(

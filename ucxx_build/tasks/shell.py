@@ -108,7 +108,7 @@ def open_shell(plan: Plan, settings: Settings, command: Sequence[str], *, bare: 
                 if resumed:
                     kept.parent.mkdir(exist_ok=True)
                     folder.rename(kept)
-                files.remove_tree(folder)
+                workspaces.clear(folder)
 
 
 def _resume(kept: Path, folder: Path) -> None:
