@@ -95,6 +95,7 @@ def test_plain_cxx_makes_libraries_that_owe_nothing_to_the_toolchain(
     )
     build = f"{tools.cxx} -shared -fPIC lib.cpp -o lib.so; {tools.cxx} main.cpp ./lib.so; ./a.out"
     assert shell(tools, tmp_path, build) == "b"
+    assert shell(tools, tmp_path, build.replace(".cpp", ".cpp -static-libstdc++")) == "b"
     linked = shell(tools, tmp_path, "readelf --dynamic --version-info lib.so")
     assert not re.search(r"RPATH|RUNPATH|GLIBCXX|CXXABI_1\.3\.", linked)
     assert max(map(int, re.findall(r"GLIBC_2\.(\d+)", linked))) <= 28

@@ -10,7 +10,7 @@ from ucxx_build.toolchain.install import Installation
 from ucxx_build.toolchain.pins import pip_packages
 
 # Part of every identity. Raise it when a change to the code changes what gets installed.
-REVISION = "4"
+REVISION = "5"
 
 _CONDA_MODULES = (
     "conda.cli.main",
@@ -51,10 +51,12 @@ def make_gcc_plain(tree: Installation) -> None:
     _replace(specs, re.sub(r"%\{!static:-rpath [^}]*\}", "", specs.read_text()))
     # Hidden, the static copy cannot clash with a shared libstdc++ in the same process.
     flags = f"--exclude-libs libstdc++.a -rpath-link {tree.prefix}/lib"
-    _replace(specs.with_name("conda.specs"), f"*link:\n+ {flags}\n\n")
+    # Last on the command line, where it also serves a build that says -static-libstdc++.
+    shared = f"--push-state --as-needed {tree.prefix}/lib/libstdc++.so.6 --pop-state"
+    added = f"*link:\n+ {flags}\n\n*lib:\n+ %{{!static:{shared}}}\n\n"
+    _replace(specs.with_name("conda.specs"), added)
     _leave_out_exception_state(specs.with_name("libstdc++.a"))
-    shared = f"AS_NEEDED({tree.prefix}/lib/libstdc++.so.6)"
-    _replace(specs.with_name("libstdc++.so"), f"INPUT(libstdc++.a {shared})\n")
+    _replace(specs.with_name("libstdc++.so"), "INPUT(libstdc++.a)\n")
 
 
 def _leave_out_exception_state(archive: Path) -> None:
