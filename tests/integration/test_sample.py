@@ -78,12 +78,12 @@ def test_an_edit_reaches_installed_packages_through_warm_caches(tmp_path, cache_
 
     assert snapshot(project.source) == before
     assert {phase: project.package(phase).name for phase in BUILDS} == names
-    assert project.ran() - {"conda_python"} == {"conda_cpp", "wheel_libucxx"}
+    assert project.ran() == {"conda_cpp", "wheel_libucxx"}
     assert project.report()["wheel_ucxx"]["reason"].startswith("reused: libucxx changed")
     compiles = {phase: project.report()[phase]["compiler_cache"] for phase in project.ran()}
     misses = {phase: counts["requests"] - counts["hits"] for phase, counts in compiles.items()}
     assert compiles["conda_cpp"]["hits"] > 0  # CMake's own trial compiles never hit.
-    assert [misses.get("conda_python", 0), misses["wheel_libucxx"]] == [0, 1]
+    assert misses["wheel_libucxx"] == 1
     assert "Using cached" in project.log("wheel_libucxx")
     assert "Downloading" not in project.log("wheel_libucxx")
 

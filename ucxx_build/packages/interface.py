@@ -80,5 +80,12 @@ def _conda_members(path: Path) -> Iterator[tuple[str, bytes]]:
                 reader = archive.extractfile(member) if member.isreg() else None
                 content = reader.read() if reader else member.linkname.encode()
                 if member.name == "info/index.json":
-                    content = json.dumps(json.loads(content) | {"timestamp": 0}).encode()
+                    content = _steady_index(content)
                 yield member.name, content
+
+
+def _steady_index(content: bytes) -> bytes:
+    """Less the time, and with sorted lists: rattler-build's order differs from run to run."""
+    index = json.loads(content) | {"timestamp": 0}
+    lists = {key: sorted(index.get(key) or ()) for key in ("depends", "constrains")}
+    return json.dumps(index | lists, sort_keys=True).encode()
