@@ -56,6 +56,9 @@ shorten_temp_folder
 if [[ $UCXX_BUILD_KIND == wheel ]]; then
   use_gcc_toolset
   use_own_venv
+  if [[ $UCXX_BUILD_OUTPUT_KIND == wheel ]]; then
+    export PIP_COMPILE=${PIP_COMPILE:-false} # A build imports little of what it installs.
+  fi
   use_lib64
 else
   adapt_recipes
