@@ -98,7 +98,7 @@ NOT_GIVEN = """
     conda_channel libucxx_wheels ucxx_wheels shared_cache shared_cache_write quiet
     retries retry_tests fail_fast keep_failed pipeline
     network.container network.test_container network.ca_bundle
-    phases.arch phases.cuda phases.py phases.enabled phases.timeout
+    phases.arch phases.cuda phases.py phases.enabled phases.timeout phases.gpu phases.gpu_slices
 """
 # test_ucx.py has these.
 OF_UCX = "ucx_source ucx_ref"
@@ -107,7 +107,7 @@ OF_TESTS = "filter"
 # test_own_phases.py has these.
 DEFINITION = """
     summary script image output needs packages varies hidden downloads artifact else_built_by
-    takes_ucx links needs_gpu cpu_env typical_seconds
+    script_file takes_ucx links needs_gpu cpu_env typical_seconds
 """
 
 

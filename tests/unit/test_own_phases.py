@@ -113,3 +113,11 @@ def test_docs_run_only_when_asked_for_or_enabled(project):
     assert planned() == {"conda_cpp", "conda_python", "docs", "wheel_distributed_ucxx"}
     assert "which is not enabled" in project.plan()["left_out"][0]["reason"]
     project.run("wheel_ucxx")
+
+
+def test_a_script_from_outside_the_checkout_is_in_the_key(project):
+    project.settings('[phases.notes]\nscript_file = "notes.sh"\noutput = "folder"\n')
+    for word in ("one", "two"):
+        (project.folder / "notes.sh").write_text(f'echo {word} >"$UCXX_BUILD_OUTPUT/a"')
+        project.run("notes")
+        assert (project.job_folder("notes") / "a").read_text() == f"{word}\n"

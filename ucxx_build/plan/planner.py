@@ -34,10 +34,11 @@ def make_plan(settings: Settings, names: Sequence[str], *, by_name: bool = False
 def plan_checkout(
     settings: Settings, checkout: Checkout | None, names: Sequence[str], *, by_name: bool = False
 ) -> Plan:
-    """The same, for a caller that may have opened the checkout already."""
+    """The same, for a caller that may have checked the folders and opened the checkout."""
     only_ucx = list(names) == [UCX]
     settings, notes = with_one_ucx(settings, builds_ucx=only_ucx)
-    check_folders(settings)
+    if checkout is None:
+        check_folders(settings)
     ucx = open_ucx(settings.ucx_source, settings) if settings.ucx_source else None
     if ucx and only_ucx and not named_source(settings):
         checkout = dataclasses.replace(ucx, rapids=max(releases(settings)), notes=())
