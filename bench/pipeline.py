@@ -29,16 +29,16 @@ def pull_requests(rig: Rig) -> None:
             inputs=artifacts if phase != UCX else None,
             output=artifacts,
         ).seconds
-        (result,) = rig.jobs(artifacts)
+        result = rig.jobs(artifacts)[0]
         return seconds, f"{phase} {result['status']} {seconds:.1f} s"
 
-    def phases(scenario: str, *switches: str) -> None:
-        times, details = zip(*(job(name, *switches) for name in phase_names()), strict=True)
+    def phases(scenario: str) -> None:
+        times, details = zip(*(job(name) for name in phase_names()), strict=True)
         show(scenario, f"{sum(times):.1f} s {before / sum(times):7.1f}x", ", ".join(details))
 
     cold, _ = job(UCX, "--shared-cache-write")
     show("the target branch: ucx", f"{cold:.1f} s")
-    phases("the target branch: five phases", "--shared-cache-write")
+    show("the target branch: build", f"{job('build', '--shared-cache-write')[0]:.1f} s")
 
     with min(rig.ucx.glob("src/ucp/**/*.c")).open("a") as file:
         file.write("\nint ucp_edited(void);\nint ucp_edited(void) { return 1; }\n")

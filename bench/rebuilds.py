@@ -34,6 +34,7 @@ def baseline(rig: Rig) -> float:
 
 def rebuilds(rig: Rig) -> None:
     before = baseline(rig)
+    git(rig.source, "checkout", "-q", ".")
 
     def compare(scenario: str, seconds: float) -> None:
         ran = []
