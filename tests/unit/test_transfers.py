@@ -41,7 +41,7 @@ def test_a_pull_shows_its_progress_without_a_terminal(monkeypatch):
     lines = []
     monkeypatch.setattr(console, "PROGRESS_SECONDS", 0.01)
     monkeypatch.setattr(console, "is_terminal", lambda: False)
-    monkeypatch.setattr(console, "say", lines.append)
+    monkeypatch.setattr(console, "say", lambda text, *_: lines.append(text))
 
     def pull():
         half = {"current": 5, "total": 10}
