@@ -53,9 +53,8 @@ def test_demo_builds_and_tests_all_phases(tmp_path, cache_dir, runner):
     env = NO_ENGINE if runner == "local" else {}
     done = project.bare("demo", "--test", "--force", "--cache-dir", cache_dir, env=env)
     assert f"Runner: {runner}" in done.out
-    assert project.statuses() == {
-        n: "passed" if p.is_test else "built" for n, p in all_phases().items()
-    }
+    suites = [name for name, phase in all_phases().items() if phase.is_test]
+    assert project.statuses() == dict.fromkeys(BUILDS, "built") | dict.fromkeys(suites, "passed")
     assert all(
         job["tests"]["passed"] for job in project.report().values() if job["status"] == "passed"
     )
