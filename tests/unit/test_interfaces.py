@@ -5,8 +5,10 @@ import zipfile
 
 import pytest
 
+import make_package
 from linked import Linked
 from support import git
+from ucxx_build.packages.interface import contents_of, members_of
 
 WHEELS = ("wheel_libucxx", "wheel_ucxx")
 VERSIONS = "-Wl,--version-script=<(echo 'V{} {{ global: *; }};') -shared"
@@ -125,3 +127,12 @@ def test_what_is_reused_equals_a_forced_build(built):
             assert contents(built.output) == contents(built.folder / "forced"), edit
         outcomes |= {job["reason"].partition(":")[0] for job in built.report().values()} | {code}
     assert outcomes >= {"reused", 0, 1}
+
+
+def test_the_order_and_repeats_of_requirements_are_not_part_of_the_interface(tmp_path):
+    def files(*depends):
+        package = make_package.conda(tmp_path, "libucxx", "1.0", "x86_64", 13, depends=depends)
+        return contents_of(members_of(package)).files
+
+    assert files("libgcc >=14", "ucx") == files("ucx", "libgcc >=14", "libgcc >=14")
+    assert files("libgcc >=14", "ucx") != files("libgcc >=15", "ucx")

@@ -19,7 +19,7 @@ from ucxx_build.settings.phases import UCX, Phase
 from ucxx_build.source.tree import LINK
 from ucxx_build.spec.job import JobSpec
 
-REVISION = 2  # Of what is remembered. Raise it when packages/interface.py changes its answers.
+REVISION = 3  # Of what is remembered. Raise it when packages/interface.py changes its answers.
 
 
 class Interfaces:

@@ -85,7 +85,7 @@ def _conda_members(path: Path) -> Iterator[tuple[str, bytes]]:
 
 
 def _steady_index(content: bytes) -> bytes:
-    """Less the time, and with sorted lists: rattler-build's order differs from run to run."""
+    """Less the time. rattler-build orders and repeats requirements differently from run to run."""
     index = json.loads(content) | {"timestamp": 0}
-    lists = {key: sorted(index.get(key) or ()) for key in ("depends", "constrains")}
+    lists = {key: sorted(set(index.get(key) or ())) for key in ("depends", "constrains")}
     return json.dumps(index | lists, sort_keys=True).encode()
