@@ -14,7 +14,7 @@ def tools_in_place(cache_dir):
     """The environment of an image that has the tools."""
     tools = local.ensure(Settings(cache_dir=cache_dir), "3.11")
     path = ":".join([*map(str, tools.path), base_env()["PATH"]])
-    return {"PATH": path, "CC": tools.cc, "CXX": tools.cxx}
+    return {"PATH": path, "CC": tools.path[-1] / "gcc", "CXX": tools.path[-1] / "g++"}
 
 
 def commit(ucx, name, old, new):

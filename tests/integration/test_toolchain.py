@@ -50,7 +50,7 @@ def tools(cache_dir: Path) -> Toolchain:
 def shell(tools: Toolchain, folder: Path, script: str) -> str:
     """Run with nothing of this machine on PATH."""
     environment = {"PATH": os.pathsep.join(map(str, tools.path)), "HOME": str(folder)}
-    command = [str(tools.conda_root / "bin/bash"), "-euo", "pipefail", "-c", script]
+    command = [str(tools.roots[-1] / "bin/bash"), "-euo", "pipefail", "-c", script]
     return subprocess.check_output(command, cwd=folder, env=environment, text=True)
 
 
@@ -76,7 +76,7 @@ def test_every_tool_starts(tools: Toolchain, tmp_path: Path) -> None:
     names += " python pip auditwheel twine pydistcheck rapids-dependency-file-generator"
     names += " which abi3audit"
     script = f"for name in {names}; do $name --version >/dev/null; done; wheel version; arch"
-    script += f"; source {tools.conda_root}/etc/profile.d/conda.sh; conda --version; python -V"
+    script += f"; source {tools.roots[-1]}/etc/profile.d/conda.sh; conda --version; python -V"
     assert re.search(rf"{machine.arch()}\nconda .*\nPython 3\.11\.", shell(tools, tmp_path, script))
 
 
@@ -93,7 +93,7 @@ def test_plain_cxx_makes_libraries_that_owe_nothing_to_the_toolchain(
         "int main() { try { try { fail(); } catch (...) { again(); } }\n"
         "catch (std::exception& e) { std::cout << e.what(); } }\n"
     )
-    build = f"{tools.cxx} -shared -fPIC lib.cpp -o lib.so; {tools.cxx} main.cpp ./lib.so; ./a.out"
+    build = "g++ -shared -fPIC lib.cpp -o lib.so; g++ main.cpp ./lib.so; ./a.out"
     assert shell(tools, tmp_path, build) == "b"
     assert shell(tools, tmp_path, build.replace(".cpp", ".cpp -static-libstdc++")) == "b"
     linked = shell(tools, tmp_path, "readelf --dynamic --version-info lib.so")
@@ -164,7 +164,6 @@ def test_a_mirror_that_lacks_the_packages_gives_cause_and_fix(tmp_path: Path) ->
         local.ensure(settings, None)
 
 
-@pytest.mark.skipif(not shutil.which("conda-lock"), reason="conda-lock is an optional extra")
 def test_locking_shows_changes_and_keeps_what_cannot_be_solved(
     cache_dir: Path, tmp_path: Path, capfd: pytest.CaptureFixture[str]
 ) -> None:

@@ -1,15 +1,12 @@
-"""Solve a lock that is not shipped for a platform, when it is first needed, into the cache."""
+"""Solving a spec, and keeping in the cache a lock that is not shipped for a platform."""
 
 import json
-import os
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 from ucxx_build.base import files
 from ucxx_build.base.console import say
-from ucxx_build.base.errors import UsageError
+from ucxx_build.base.errors import Failure, UsageError
 from ucxx_build.settings.declared import MachineSettings
 from ucxx_build.toolchain import install, locks, specs
 
@@ -22,38 +19,30 @@ def ensure_lock(settings: MachineSettings, environment: str, arch: str) -> Path:
     with files.locked(path.with_suffix(".lock")):
         if not path.is_file():
             say(f"No lock of '{environment}' is shipped for {arch}. Solving one into {path} ...")
-            files.write_atomic(path, _solve(settings, environment, arch))
+            try:
+                files.write_atomic(path, solve(settings, specs.spec_file(environment), arch))
+            except Failure as error:
+                raise UsageError(
+                    f"Could not solve '{environment}' for {arch} from {install.channel(settings)}:"
+                    f"\n{error}\nSet network.conda_mirror to a server that has all of"
+                    f" {install.CHANNEL} for {locks.PLATFORMS[arch]}, or use a RAPIDS image."
+                ) from None
     return path
 
 
-def _solve(settings: MachineSettings, environment: str, arch: str) -> str:
+def solve(settings: MachineSettings, spec: Path, arch: str) -> str:
+    """The text of a lock. Raises Failure, with the solver's own reason."""
     import yaml
 
-    spec, platform = specs.spec_file(environment), locks.PLATFORMS[arch]
-    machines = yaml.safe_load(spec.with_name(specs.VIRTUAL).read_text())["subdirs"]
+    platform = locks.PLATFORMS[arch]
+    machine = yaml.safe_load(spec.with_name(specs.VIRTUAL).read_text())["subdirs"][platform]
     with tempfile.TemporaryDirectory() as scratch:
-        request = {
-            "channel": install.channel(settings),
-            "platform": platform,
-            "virtual": machines[platform]["packages"],
-            "cache": scratch,
-        }
+        request = {"platform": platform, "virtual": machine["packages"], "cache": scratch}
         for wanted in specs.attempts(spec, arch):
-            done = subprocess.run(
-                [sys.executable, "-P", str(Path(__file__).with_name("solver.py"))],
-                input=json.dumps(request | {"wanted": wanted}),
-                env=install.network_environment(settings)
-                | {"PYTHONPATH": os.pathsep.join(sys.path)},
-                capture_output=True,
-                text=True,
-                check=False,
-            )
-            if done.returncode == 0:
-                document = {"version": 1, "package": json.loads(done.stdout)}
-                return yaml.safe_dump(document, sort_keys=False)
-    raise UsageError(
-        f"Could not solve '{environment}' for {arch} from {install.channel(settings)}:\n"
-        + install.indented(done.stderr)
-        + f"\nSet network.conda_mirror to a server that has all of {install.CHANNEL} for"
-        f" {platform}, or use a RAPIDS image."
-    )
+            try:
+                *_, answer = install.ask_worker(settings, request | {"wanted": wanted})
+            except Failure as error:
+                failure = error
+                continue
+            return yaml.safe_dump({"version": 1, "package": json.loads(answer)}, sort_keys=False)
+    raise failure

@@ -6,7 +6,7 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
@@ -18,6 +18,7 @@ from ucxx_build.settings.network import CA_VARIABLES, pip_variables
 from ucxx_build.toolchain import locks
 
 CHANNEL = "conda-forge"
+LINKED = "linked\n"
 
 # No build reads these, and they are half of the toolchain's files.
 _UNUSED = (
@@ -92,6 +93,26 @@ def network_environment(settings: MachineSettings) -> dict[str, str]:
     return environment | pip_variables(settings.network)
 
 
+def ask_worker(settings: MachineSettings, request: dict[str, object]) -> Iterator[str]:
+    """The lines that conda_worker.py prints. Raises Failure, with the last of them, if it fails."""
+    lines = []
+    with subprocess.Popen(
+        [sys.executable, "-P", str(Path(__file__).with_name("conda_worker.py"))],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        env=network_environment(settings) | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        text=True,
+    ) as worker:
+        assert worker.stdin and worker.stdout
+        print(json.dumps(request | {"channel": channel(settings)}), file=worker.stdin, flush=True)
+        for line in worker.stdout:
+            lines.append(line)
+            yield line
+        if worker.wait():
+            raise Failure(indented("".join(line for line in lines if line != LINKED)))
+
+
 def conda_packages(
     settings: MachineSettings,
     packages: Sequence[locks.LockedPackage],
@@ -104,40 +125,22 @@ def conda_packages(
     """
     tree.folder.mkdir(parents=True, exist_ok=True)
     cache = tree.folder / ".downloads"
-    request = {
-        "channel": channel(settings),
+    request: dict[str, object] = {
         "packages": [dataclasses.asdict(p) | {"build": p.build} for p in packages],
         "folder": str(tree.folder),
         "prefix": str(tree.prefix),
         "cache": str(tree.downloads or cache),
         "platform": locks.PLATFORMS[tree.arch],
     }
-    complaints = []
-    with (
-        progress(title, len(packages)) as advance,
-        subprocess.Popen(
-            [sys.executable, "-P", str(Path(__file__).with_name("linker.py"))],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            env=network_environment(settings) | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            text=True,
-        ) as linker,
-    ):
-        assert linker.stdin and linker.stdout
-        print(json.dumps(request), file=linker.stdin, flush=True)
-        for line in linker.stdout:
-            if line == "linked\n":
-                advance(1)
-            else:
-                complaints.append(line.rstrip())
-        linker.wait()
-    if linker.returncode:
+    try:
+        with progress(title, len(packages)) as advance:
+            for line in ask_worker(settings, request):
+                advance(line == LINKED)
+    except Failure as error:
         raise UsageError(
-            "Could not install the locked conda packages:\n"
-            + indented("\n".join(complaints))
-            + f"\nIf {CHANNEL} is out of reach, set network.conda_mirror to a server that has it."
-        )
+            f"Could not install the locked conda packages:\n{error}\n"
+            f"If {CHANNEL} is out of reach, set network.conda_mirror to a server that has it."
+        ) from None
     files.remove_tree(cache)
     prune(tree, _UNUSED)
     for path in list(tree.folder.glob("share/terminfo/*/*")):

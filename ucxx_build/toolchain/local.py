@@ -16,13 +16,13 @@ from ucxx_build.toolchain.first_use import ensure_lock
 from ucxx_build.toolchain.install import Installation
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Toolchain:
-    roots: tuple[Path, ...]
-    conda_root: Path
-    path: tuple[Path, ...]
-    cc: Path
-    cxx: Path
+    roots: tuple[Path, ...]  # In the order of PATH. The last has conda and the compilers.
+
+    @property
+    def path(self) -> list[Path]:
+        return [root / "bin" for root in self.roots]
 
 
 def lock_names(py: str | None, extras: Sequence[str]) -> list[str]:
@@ -48,14 +48,7 @@ def ensure(settings: MachineSettings, py: str | None, extras: Sequence[str] = ()
         folder = f"{label}-{_identity(name, arch, settings.cache_dir)[:12]}"
         roots.append(settings.work_root / "toolchains" / folder)
         _keep(roots[-1], arch, functools.partial(_install, settings, name))
-    tools = roots[-1]
-    return Toolchain(
-        roots=tuple(roots),
-        conda_root=tools,
-        path=tuple(root / "bin" for root in roots),
-        cc=tools / "bin" / "gcc",
-        cxx=tools / "bin" / "g++",
-    )
+    return Toolchain(tuple(roots))
 
 
 def locked_version(environment: str, package: str, arch: str, cache_dir: Path) -> str:
@@ -73,19 +66,14 @@ def _identity(name: str, arch: str, cache_dir: Path) -> str:
 
 
 def _install(settings: MachineSettings, name: str, tree: Installation) -> None:
-    if name == "toolchain":
-        _install_tools(settings, tree)
-    elif name.startswith("python-"):
+    if name.startswith("python-"):
         environments.wheel_python(settings, name.removeprefix("python-"), tree)
     else:
         environments.whole(settings, name, tree)
-
-
-def _install_tools(settings: MachineSettings, tree: Installation) -> None:
-    environments.whole(settings, "toolchain", tree)
-    environments.add_missing_commands(tree)
-    environments.make_gcc_plain(tree)
-    environments.add_conda_tools(settings, tree)
+    if name == "toolchain":
+        environments.add_missing_commands(tree)
+        environments.make_gcc_plain(tree)
+        environments.add_conda_tools(settings, tree)
 
 
 def _keep(folder: Path, arch: str, make: Callable[[Installation], None]) -> None:

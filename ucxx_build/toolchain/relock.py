@@ -1,12 +1,6 @@
 """Make the locks from their specs, and tell whether they are stale."""
 
-import contextlib
 import json
-import os
-import re
-import shutil
-import subprocess
-import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,16 +11,12 @@ from ucxx_build.base import files, machine
 from ucxx_build.base.console import say
 from ucxx_build.base.errors import Failure, UsageError
 from ucxx_build.settings.declared import MachineSettings
-from ucxx_build.toolchain import install, local, locks
+from ucxx_build.toolchain import install, locks
+from ucxx_build.toolchain.first_use import solve
 from ucxx_build.toolchain.pins import run_pip
-from ucxx_build.toolchain.specs import VIRTUAL, attempts
+from ucxx_build.toolchain.specs import VIRTUAL
 
-_CLUE = re.compile(r"[\w.-]+ \S+ \S+ does not exist|nothing provides .* needed by [\w.-]+")
 _HEADER = "# Written by `ucxx-build images.lock`. Do not edit.\n# Spec and lock together: {}\n"
-
-
-class _UnsolvableError(Exception):
-    """The solver's own account of why a spec has no solution."""
 
 
 def check(dockers: Path, arches: Sequence[str]) -> None:
@@ -53,14 +43,13 @@ def check(dockers: Path, arches: Sequence[str]) -> None:
 
 def refresh(settings: MachineSettings, dockers: Path, arches: Sequence[str]) -> None:
     """Solve every spec for each of `arches`. A lock that cannot be solved stays as it is."""
-    command = [_conda_lock(), "lock", "--conda", _solver(settings)]
     unsolved = []
     for arch in arches:
         for spec in _specs(dockers):
             path = dockers / "locks" / locks.lock_name(spec.stem, arch)
             try:
-                text = _solve(settings, command, spec, arch)
-            except _UnsolvableError as error:
+                text = solve(settings, spec, arch)
+            except Failure as error:
                 say(f"{path.name}: cannot be solved\n{error}")
                 unsolved.append(path.name)
             else:
@@ -80,73 +69,6 @@ def _specs(dockers: Path) -> list[Path]:
 def _pin_files(dockers: Path) -> list[tuple[Path, Path]]:
     specs = sorted(dockers.glob("specs/*.in"))
     return [(spec, dockers / "locks" / f"{spec.stem}.txt") for spec in specs]
-
-
-def _conda_lock() -> str:
-    path = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
-    if found := shutil.which("conda-lock", path=path):
-        return found
-    raise UsageError(
-        "Refreshing the locks needs conda-lock, which is not on PATH.\n"
-        "Install it with `pipx install conda-lock`, or as the extra `ucxx-build[lock]`."
-    )
-
-
-def _solver(settings: MachineSettings) -> str:
-    found = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
-    return found or str(local.ensure(settings, None).conda_root / "bin" / "mamba")
-
-
-def _solve(settings: MachineSettings, command: list[str], spec: Path, arch: str) -> str:
-    """One platform at a time, because one that fails would take the others with it."""
-    *ambitious, last = attempts(spec, arch)
-    for wanted in ambitious:
-        with contextlib.suppress(_UnsolvableError):
-            return _run_conda_lock(settings, command, spec, arch, wanted)
-    return _run_conda_lock(settings, command, spec, arch, last)
-
-
-def _run_conda_lock(
-    settings: MachineSettings, command: list[str], spec: Path, arch: str, wanted: list[str]
-) -> str:
-    with tempfile.TemporaryDirectory() as scratch:
-        request = Path(scratch, spec.name)
-        request.write_text(yaml.safe_dump({"channels": [install.CHANNEL], "dependencies": wanted}))
-        result = Path(scratch, "conda-lock.yml")
-        # No spec has a pip section, so conda-lock need not download its table of names.
-        names = Path(scratch, "names.json")
-        names.write_text("{}")
-        options = {
-            "file": request,
-            "platform": locks.PLATFORMS[arch],
-            "channel": install.channel(settings),
-            "virtual-package-spec": spec.with_name(VIRTUAL),
-            "pypi_to_conda_lookup_file": names.as_uri(),
-            "lockfile": result,
-            "log-level": "ERROR",
-        }
-        done = subprocess.run(
-            [*command, *(f"--{name}={value}" for name, value in options.items())],
-            env=install.network_environment(settings),
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-        if done.returncode:
-            raise _UnsolvableError(_reason(done.stdout + done.stderr))
-        document = yaml.safe_load(result.read_text())
-    document["metadata"]["channels"] = [{"url": install.CHANNEL, "used_env_vars": []}]
-    document["metadata"]["sources"] = [f"../specs/{spec.name}"]
-    for package in document["package"]:
-        package["url"] = "/".join(package["url"].split("/")[-2:])
-    return yaml.safe_dump(document, sort_keys=False)
-
-
-def _reason(output: str) -> str:
-    """conda-lock buries the solver's words between a traceback and a dump of its command."""
-    lines = [line.strip() for line in output.replace("\\n", "\n").splitlines() if line.strip()]
-    telling = dict.fromkeys(match[0] for line in lines if (match := _CLUE.search(line)))
-    return "\n".join(f"    {line[:200]}" for line in list(telling)[:16] or lines[-4:])
 
 
 def _refresh_pins(settings: MachineSettings, dockers: Path) -> None:

@@ -52,11 +52,11 @@ class LocalRunner(HostRunner):
         folders = dict.fromkeys([*map(str, tools.path), *nvidia, *SYSTEM_PATH])
         variables = {"PATH": ":".join(folders)}
         if _python(job):
-            variables |= {"CC": str(tools.cc), "CXX": str(tools.cxx)}
+            variables |= {"CC": f"{tools.path[-1]}/gcc", "CXX": f"{tools.path[-1]}/g++"}
         return JobPaths(
             root=self._clear(lane),
             variables=variables,
-            conda_root=str(tools.conda_root),
+            conda_root=str(tools.roots[-1]),
             gcc_toolset=False,
         )
 

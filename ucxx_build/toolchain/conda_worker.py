@@ -1,8 +1,7 @@
-"""Install locked conda packages with py-rattler. Run as a script, by `install.py`.
+"""Solve or install conda packages with py-rattler. Run as a script, by `install.py`.
 
 py-rattler takes its proxy and certificates from the environment and cannot be interrupted, so it
-gets a process of its own. The request is one line of JSON on standard input; each linked package
-is answered with one line.
+gets a process of its own. The request is one line of JSON on standard input.
 """
 
 import asyncio
@@ -13,6 +12,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
+import rattler
 from rattler import Channel, Client, PackageRecord, RepoDataRecord, Subdir, install
 from rattler.package import BuildString
 
@@ -41,7 +41,34 @@ def record(package: dict[str, Any], channel: str) -> RepoDataRecord:
     return RepoDataRecord(facts, file_name, channel + package["address"], channel)
 
 
+async def lock(request: dict[str, Any]) -> None:
+    """Prints the `package` list of a lock, as JSON."""
+    virtual = [
+        rattler.GenericVirtualPackage(rattler.PackageName(n), rattler.Version(v), BuildString("0"))
+        for n, v in request["virtual"].items()
+    ]
+    records = await rattler.solve(
+        [request["channel"]],
+        request["wanted"],
+        gateway=rattler.Gateway(cache_dir=Path(request["cache"]), client=Client.default_client()),
+        platforms=[Subdir(request["platform"]), Subdir("noarch")],
+        virtual_packages=virtual,
+    )
+    packages = [
+        {
+            "name": record.name.normalized,
+            "version": str(record.version),
+            "dependencies": dict(wanted.partition(" ")[::2] for wanted in record.depends),
+            "url": f"{record.subdir}/{record.file_name}",
+            "hash": {"sha256": (record.sha256 or b"").hex()},
+        }
+        for record in sorted(records, key=lambda record: record.name.normalized)
+    ]
+    print(json.dumps(packages), flush=True)
+
+
 async def link(request: dict[str, Any]) -> None:
+    """Prints one line for each linked package."""
     channel = Channel(request["channel"]).base_url
     reporter: Any = Reporter()
     await install(
@@ -66,7 +93,7 @@ def main() -> None:
     request = json.loads(sys.stdin.readline())
     threading.Thread(target=end_with_parent, daemon=True).start()
     try:
-        asyncio.run(link(request))
+        asyncio.run(lock(request) if "wanted" in request else link(request))
     except Exception as error:  # py-rattler's errors share no base class.
         print(error, flush=True)
         os._exit(1)
