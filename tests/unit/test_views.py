@@ -18,8 +18,8 @@ from hypothesis import strategies as st
 
 from support import SLICE, wait_for
 from ucxx_build.base import layout
-from ucxx_build.base.errors import describe_os_error
-from ucxx_build.report.cases import CaseReader
+from ucxx_build.base.errors import describe_error
+from ucxx_build.diagnosis.cases import CaseReader
 from ucxx_build.report.watch import headings
 
 GTEST = r"""
@@ -172,9 +172,9 @@ def test_a_folder_in_the_place_of_a_file_is_refused_first(project, folder, words
 
 def test_a_full_disk_is_the_one_that_was_written_to(project):
     failed_copy = OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), "/proc/source", None, "/dev/a/b")
-    assert describe_os_error(failed_copy).startswith("The disk at /dev is full")
+    assert describe_error(failed_copy).startswith("The disk at /dev is full")
     each = [(f"a/{n}", f"/dev/b/{n}", str(failed_copy)) for n in range(500)]
-    assert describe_os_error(shutil.Error(each)) == describe_os_error(failed_copy)
+    assert describe_error(shutil.Error(each)) == describe_error(failed_copy)
     done = project.run("conda_cpp", "--junit", "/dev/full", code=1)
     assert done.err.startswith("error: The disk at /dev is full")
 

@@ -3,23 +3,9 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Protocol
 
 from ucxx_build.base import console
 from ucxx_build.base.masking import defuse, mask, to_bytes, to_text
-
-
-class Service(Protocol):
-    def begin_group(self, title: str) -> None: ...
-    def end_group(self) -> None: ...
-    def annotate(self, level: str, message: str, file: str | None, line: int | None) -> None: ...
-    def summarise(self, markdown: str, logs: Path) -> None: ...
-
-
-def current_service() -> Service | None:
-    if os.environ.get("TF_BUILD", "").strip().lower() not in ("", "false"):
-        return Azure()
-    return GitHub() if os.environ.get("GITHUB_ACTIONS", "").lower() == "true" else None
 
 
 class Azure:
@@ -65,6 +51,15 @@ class GitHub:
         if path := os.environ.get("GITHUB_STEP_SUMMARY"):
             with open(path, "ab") as file:
                 file.write(to_bytes(mask(markdown)))
+
+
+Service = Azure | GitHub
+
+
+def current_service() -> Service | None:
+    if os.environ.get("TF_BUILD", "").strip().lower() not in ("", "false"):
+        return Azure()
+    return GitHub() if os.environ.get("GITHUB_ACTIONS", "").lower() == "true" else None
 
 
 def _escape(text: str, escapes: Mapping[str, str]) -> str:

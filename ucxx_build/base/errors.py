@@ -6,10 +6,10 @@ import errno
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-_FULL = (errno.ENOSPC, errno.EDQUOT)
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
 class Failure(Exception):
@@ -42,6 +42,20 @@ def refuse(problems: Iterable[str]) -> None:
         raise UsageError("\n".join(shown))
 
 
+@contextlib.contextmanager
+def noting(problems: list[str]) -> Iterator[None]:
+    """A UsageError ends this block alone, and is added to `problems` for `refuse`."""
+    try:
+        yield
+    except UsageError as error:
+        problems.append(str(error))
+
+
+def first_few(names: Sequence[str], shown: int) -> str:
+    more = f" and {len(names) - shown} more" if len(names) > shown else ""
+    return ", ".join(names[:shown]) + more
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence that names the nearest known word, or else all of them."""
     names = sorted(known)
@@ -56,19 +70,22 @@ def writing_to(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         first = _first_of(error)
-        if first.errno not in _FULL:
+        if first.errno not in DISK_FULL:
             raise
         raise OSError(first.errno, first.strerror, str(path)) from error
     except Failure as error:  # A tool that we ran, such as git, said so in the system's words.
-        for number in _FULL:
+        for number in DISK_FULL:
             if os.strerror(number) in str(error):
                 raise OSError(number, os.strerror(number), str(path)) from error
         raise
 
 
-def describe_os_error(error: OSError) -> str:
+def describe_error(error: Failure | OSError) -> str:
+    """The cause and the fix, in words for the user."""
+    if isinstance(error, Failure):
+        return str(error)
     error = _first_of(error)
-    if error.errno in _FULL:
+    if error.errno in DISK_FULL:
         # A copy names its source first, and it is the target's disk that is full.
         target = error.filename2 or error.filename
         disk = f"The disk at {_mount_point(str(target))}" if target else "A disk"

@@ -1,7 +1,6 @@
 """File operations that stay right under a kill or a second run."""
 
 import contextlib
-import errno
 import fcntl
 import hashlib
 import itertools
@@ -24,10 +23,6 @@ _held = contextlib.ExitStack()
 
 class Changed(Failure):
     """A file no longer has the content that it was checked with."""
-
-
-def is_full(error: OSError) -> bool:
-    return error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def digest_file(path: Path) -> str:
@@ -124,21 +119,36 @@ def read_json(path: Path) -> dict[str, Any]:
 
 
 def read_json_or_empty(path: Path) -> dict[str, Any]:
-    """For records that only save time or explain: one that cannot be read is not there."""
+    """A file that cannot be read counts as an empty one."""
     try:
         return read_json(path)
     except (OSError, ValueError):
         return {}
 
 
+def with_checksum(entry: object) -> dict[str, object]:
+    return {"entry": entry, "check": digest_value(entry)}
+
+
+def if_undamaged(saved: dict[str, Any]) -> Any:
+    """What `with_checksum` was given, or None."""
+    return saved.get("entry") if saved.get("check") == digest_value(saved.get("entry")) else None
+
+
+def remember(record: Path, value: object) -> None:
+    """For records that only save time or explain: one that cannot be written is not missed."""
+    with contextlib.suppress(OSError):
+        write_json(record, with_checksum(value))
+
+
+def recall(record: Path) -> Any:
+    return if_undamaged(read_json_or_empty(record))
+
+
 def remembered(record: Path, compute: Callable[[], Any]) -> Any:
     """What `compute` gave before, if `record` holds that undamaged; else its fresh answer."""
-    saved = read_json_or_empty(record)
-    if "value" in saved and saved.get("check") == digest_value(saved["value"]):
-        return saved["value"]
-    value = compute()
-    with contextlib.suppress(OSError):
-        write_json(record, {"value": value, "check": digest_value(value)})
+    if (value := recall(record)) is None:
+        remember(record, value := compute())
     return value
 
 
@@ -156,15 +166,6 @@ def remove_tree(path: Path) -> None:
                 if not folder.is_symlink():
                     folder.chmod(stat.S_IRWXU)
         shutil.rmtree(path)
-
-
-def tree_size(path: Path) -> int:
-    total = 0
-    for parent, _, names in os.walk(path):
-        for name in names:
-            with contextlib.suppress(OSError):
-                total += os.lstat(os.path.join(parent, name)).st_size
-    return total
 
 
 def _open_lock(path: Path) -> int:

@@ -113,3 +113,12 @@ def _require_owner(folder: Path) -> None:
             f"The cache {folder} belongs to uid {owner}, and a cache serves one user.\n"
             "Give --cache-dir a folder of your own."
         )
+
+
+def set_aside(path: Path) -> Path:
+    """Rename what is about to be removed: half a lane or result could pass for a whole one."""
+    aside = files.partial_name(path.parent)
+    path.with_name(f"{path.name}.seal").unlink(missing_ok=True)
+    with contextlib.suppress(FileNotFoundError):
+        path.rename(aside)
+    return aside

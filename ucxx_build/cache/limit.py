@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ucxx_build.base import console, files
 from ucxx_build.cache import folder
+from ucxx_build.cache.folder import set_aside
 from ucxx_build.cache.results import is_spent
 from ucxx_build.cache.usage import Item, in_units, measure, total
 from ucxx_build.settings.declared import MachineSettings
@@ -80,15 +81,6 @@ def choose(
             doomed.append(item)
             excess -= item.size
     return doomed
-
-
-def set_aside(path: Path) -> Path:
-    """Rename what is about to be removed: after a kill, half a lane would pass for a whole one."""
-    aside = files.partial_name(path.parent)
-    path.with_name(f"{path.name}.seal").unlink(missing_ok=True)
-    with contextlib.suppress(FileNotFoundError):
-        path.rename(aside)
-    return aside
 
 
 def _can_go(item: Item, held: contextlib.ExitStack, *, alone: bool) -> bool:

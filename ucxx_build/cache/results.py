@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ucxx_build.base import console, files
+from ucxx_build.cache.folder import set_aside
 from ucxx_build.cache.shared.compilers import CompilerCaches
 from ucxx_build.packages.manifest import Manifest, parse_manifest
 from ucxx_build.packages.read import PackageFile
@@ -76,7 +77,7 @@ class ResultCache:
             os.utime(self.folder / key)
             if self.shared and self.shared.reads and self.shared.writes:
                 there = self.shared.record(_shared_name(key))
-                if not there or self._expired(there.created):
+                if not there or _is_expired(there.created, self.limits):
                     self._share(self.shared, key, _read_entry(self.folder / key))
 
     def store(self, key: str, manifest: Manifest, found: Iterable[PackageFile], log: Path) -> None:
@@ -101,7 +102,7 @@ class ResultCache:
             entry = _read_entry(folder)
         except (OSError, ValueError):
             return Miss("its cache entry is damaged")
-        if self._expired(entry.created):
+        if _is_expired(entry.created, self.limits):
             return Miss(f"its cached result is older than {self.limits.max_age_hours} hours")
         if entry.shared and self.release:
             return Miss("a release build takes nothing from the shared cache")
@@ -116,7 +117,7 @@ class ResultCache:
         partial = files.partial_name(self.folder)
         try:
             record = shared.record(name)
-            if record and self._expired(record.created):
+            if record and _is_expired(record.created, self.limits):
                 return Miss(f"its shared result is older than {self.limits.max_age_hours} hours")
             if record:
                 manifest = parse_manifest(record.about)
@@ -152,23 +153,14 @@ class ResultCache:
         saved = {"key": key, "created": entry.created, "manifest": entry.manifest.to_json()}
         if entry.shared:
             saved["shared"] = True
-        files.write_json(partial / ENTRY, {"entry": saved, "check": files.digest_value(saved)})
-        self._remove(self.folder / key)
+        files.write_json(partial / ENTRY, files.with_checksum(saved))
+        with contextlib.suppress(OSError):
+            files.remove_tree(set_aside(self.folder / key))
         try:
             partial.rename(self.folder / key)
         except OSError:
             if not (self.folder / key).exists():  # Else another run got there first.
                 raise
-
-    def _expired(self, created: int) -> bool:
-        return _is_expired(created, self.limits)
-
-    def _remove(self, folder: Path) -> None:
-        """Renamed first, so that no reader sees half an entry."""
-        doomed = files.partial_name(self.folder)
-        with contextlib.suppress(OSError):
-            folder.rename(doomed)
-            files.remove_tree(doomed)
 
 
 def is_spent(folder: Path, limits: CacheSettings, *, read: bool) -> bool:
@@ -197,9 +189,8 @@ def _is_whole(folder: Path, manifest: Manifest) -> bool:
 
 
 def _read_entry(folder: Path) -> Entry:
-    saved = files.read_json(folder / ENTRY)
-    entry = saved.get("entry")
-    if not isinstance(entry, dict) or saved.get("check") != files.digest_value(entry):
+    entry = files.if_undamaged(files.read_json(folder / ENTRY))
+    if not isinstance(entry, dict):
         raise ValueError("its checksum is wrong")
     if entry.get("key") != folder.name:
         raise ValueError("it belongs to another key")

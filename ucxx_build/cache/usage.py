@@ -41,8 +41,7 @@ class Item:
 def measure(settings: MachineSettings, *, after_run: bool = False) -> list[Item]:
     """Least recently used first. After a run, sizes may be a little old, and are remembered."""
     record = settings.cache_dir / "facts" / f"sizes-{files.digest_value(SCHEMA)}.json"
-    saved = files.read_json_or_empty(record) if after_run else {}
-    before = saved["sizes"] if saved.get("check") == files.digest_value(saved.get("sizes")) else {}
+    before = (after_run and files.recall(record)) or {}
     sizes: dict[str, Any] = {}
     items = []
     for area, path in _folders(settings):
@@ -56,8 +55,7 @@ def measure(settings: MachineSettings, *, after_run: bool = False) -> list[Item]
             sizes[str(path)] = known
             items.append(Item(area, path, known["size"], used))
     if after_run:
-        with contextlib.suppress(OSError):
-            files.write_json(record, {"sizes": sizes, "check": files.digest_value(sizes)})
+        files.remember(record, sizes)
     return sorted(items, key=lambda item: item.last_used)
 
 

@@ -1,20 +1,17 @@
 """Why a job runs: the difference between its key and that of its last good build."""
 
-import contextlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-from ucxx_build.base.files import digest_value, read_json_or_empty, write_json
+from ucxx_build.base.errors import first_few
+from ucxx_build.base.files import recall, remember
 from ucxx_build.cache.keys import Key
 from ucxx_build.packages.manifest import Manifest
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.settings.declared import MachineSettings
 from ucxx_build.settings.phases import UCX
 
-SCHEMA = 2
 UP_TO_DATE = "nothing changed"
-SHOWN = 3
 
 
 class LastBuilds:
@@ -25,15 +22,10 @@ class LastBuilds:
         self._changed_files: dict[tuple[str, str], list[str]] = {}
 
     def remember(self, job: Job, key: Key) -> None:
-        if self._last(job).get("key") == key.digest:
-            return
         record = {"parts": key.parts, "inputs": key.inputs, "source": key.files.digest}
-        with contextlib.suppress(OSError):
-            write_json(self.folder / f"files-{key.files.digest}.json", key.files.digests)
-            write_json(
-                self._record(job),
-                {"schema": SCHEMA, "key": key.digest, **record},
-            )
+        if recall(self._record(job)) != record:
+            remember(self.folder / f"files-{key.files.digest}.json", key.files.digests)
+            remember(self._record(job), record)
 
     def reason(self, job: Job, key: Key, miss: str | None, pending: tuple[str, ...] = ()) -> str:
         """`miss` is the cache's own word, if it has one; `pending` the needs not yet rebuilt."""
@@ -43,7 +35,7 @@ class LastBuilds:
             return "--force was given"
         if miss:
             return miss
-        last = self._last(job)
+        last = recall(self._record(job))
         if not last:
             return "never built before"
         reasons = [
@@ -56,8 +48,7 @@ class LastBuilds:
                 if name not in pending
             ),
         ]
-        more = f" and {len(reasons) - SHOWN} more" if len(reasons) > SHOWN else ""
-        return ", ".join(reasons[:SHOWN]) + more or "its result is no longer in the cache"
+        return first_few(reasons, 3) or "its result is no longer in the cache"
 
     def reason_to_reuse(self, manifest: Manifest) -> str:
         if not manifest.checked_against:
@@ -70,31 +61,15 @@ class LastBuilds:
         )
 
     def _record(self, job: Job) -> Path:
-        """Of this checkout's last run, not another clone's."""
-        return (
-            self.folder
-            / f"last-{digest_value([self.plan.checkout_of(job.phase).origin, job.id])}.json"
-        )
-
-    def _last(self, job: Job) -> dict[str, Any]:
-        last = read_json_or_empty(self._record(job))
-        whole = digest_value([last.get("parts"), last.get("inputs"), last.get("source")])
-        return last if last.get("schema") == SCHEMA and last.get("key") == whole else {}
+        return self.folder / f"last-{self.plan.digest_of(job)}.json"
 
     def _file_changes(self, before: str, key: Key) -> list[str]:
         if before == key.files.digest:
             return []
         if (before, key.files.digest) not in self._changed_files:
-            old, new = read_json_or_empty(self.folder / f"files-{before}.json"), key.files.digests
+            old, new = recall(self.folder / f"files-{before}.json"), key.files.digests
             self._changed_files[before, key.files.digest] = [
-                name.removeprefix("src/")
-                + (
-                    " was added"
-                    if name not in old
-                    else " changed"
-                    if name in new
-                    else " was removed"
-                )
+                f"{name.removeprefix('src/')} {_fate(name, old, new)}"
                 for name in (_differing(old, new) if old else [])
                 if name != "state/shims"  # It only lists the edits, which show by themselves.
             ] or ["the source changed"]
@@ -110,3 +85,7 @@ class LastBuilds:
 
 def _differing(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
     return [name for name in {**new, **old} if old.get(name) != new.get(name)]
+
+
+def _fate(name: str, old: Mapping[str, str], new: Mapping[str, str]) -> str:
+    return "was added" if name not in old else "changed" if name in new else "was removed"

@@ -11,9 +11,18 @@ from itertools import accumulate, takewhile
 from pathlib import Path
 from typing import BinaryIO
 
-from ucxx_build.diagnosis.failed_tests import failed_tests
+from ucxx_build.base.errors import first_few
+from ucxx_build.diagnosis.cases import CaseReader
 from ucxx_build.diagnosis.rules import rulebook
-from ucxx_build.diagnosis.scan import RuleMatch, named_groups, read_text, scan_ending, scan_log
+from ucxx_build.diagnosis.scan import (
+    RuleMatch,
+    blocks_to_scan,
+    named_groups,
+    plain_text,
+    read_text,
+    scan_ending,
+    scan_log,
+)
 from ucxx_build.diagnosis.stacks import STACKS_HEADING, demangle, summarise_stacks
 
 _ENDING_BYTES = 32 << 10
@@ -62,7 +71,7 @@ def diagnose(
         size = os.fstat(stream.fileno()).st_size
         if timed_out:
             ending, stacks = _hang(stream, size)
-            failed = failed_tests(stream, size)
+            failed = _failed_tests(stream, size)
         else:
             ending = _lines(read_text(stream, size - _ENDING_BYTES, size))
             finding = _first_error(scan_log(stream, size))
@@ -86,13 +95,17 @@ def _hang(log: BinaryIO, size: int) -> tuple[list[str], list[str]]:
     return _lines(output[-_ENDING_BYTES:]), summarise_stacks(heading + stacks)
 
 
+def _failed_tests(log: BinaryIO, size: int) -> list[str]:
+    reader = CaseReader()
+    for _, block in blocks_to_scan(log, size):
+        reader.read(plain_text(block).encode())
+    return list(reader.failed)
+
+
 def _naming(failed: Sequence[str], timeout: Diagnosis) -> Diagnosis:
     """Add the tests that had failed before the time ran out: as many as fit in a cause."""
     ends = accumulate(len(name) + len(", ") for name in failed)
-    shown = max(sum(end <= _NAMES_WIDTH for end in ends), 1)
-    names = ", ".join(failed[:shown])
-    if shown < len(failed):
-        names += f" and {len(failed) - shown} more"
+    names = first_few(failed, max(sum(end <= _NAMES_WIDTH for end in ends), 1))
     return replace(timeout, cause=_tidy([f"{timeout.cause} These had already failed: {names}."])[0])
 
 

@@ -2,7 +2,6 @@
 
 import ctypes
 import re
-import subprocess
 from collections.abc import Sequence
 
 STACKS_HEADING = "ucxx-build: stacks of process "
@@ -16,43 +15,22 @@ _BYSTANDERS = ("(bash)", "(sh)", "(tee)", "(timeout)", "(sleep)")
 
 
 def demangle(lines: Sequence[str]) -> list[str]:
-    """Replace mangled C++ names, where this machine has the means."""
-    names = sorted({name for line in lines for name in _MANGLED.findall(line)})
-    if not names:
-        return list(lines)
-    readable = _with_cxxfilt(names) or _with_libstdcxx(names)
-    return [_MANGLED.sub(lambda name: readable.get(name[0], name[0]), line) for line in lines]
-
-
-def _with_cxxfilt(names: list[str]) -> dict[str, str]:
-    try:
-        done = subprocess.run(
-            ["c++filt"],
-            input="\n".join(names) + "\n",
-            capture_output=True,
-            text=True,
-            timeout=5,
-            check=True,
-        )
-        return dict(zip(names, done.stdout.splitlines(), strict=True))
-    except (OSError, ValueError, subprocess.SubprocessError):
-        return {}
-
-
-def _with_libstdcxx(names: list[str]) -> dict[str, str]:
+    """Replace mangled C++ names, where this machine has libstdc++."""
     try:
         library = ctypes.CDLL("libstdc++.so.6")
         cxa_demangle, free = library["__cxa_demangle"], library["free"]
     except (OSError, AttributeError):
-        return {}
+        return list(lines)
     cxa_demangle.restype = ctypes.c_void_p
     free.argtypes = [ctypes.c_void_p]
-    readable = {}
-    for name in names:
-        if address := cxa_demangle(name.encode(), None, None, None):
-            readable[name] = ctypes.string_at(address).decode(errors="replace")
-            free(address)
-    return readable
+
+    def readable(name: re.Match[str]) -> str:
+        address = cxa_demangle(name[0].encode(), None, None, None)
+        text = ctypes.string_at(address).decode(errors="replace") if address else name[0]
+        free(address)
+        return text
+
+    return [_MANGLED.sub(readable, line) for line in lines]
 
 
 def summarise_stacks(text: str) -> list[str]:

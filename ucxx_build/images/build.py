@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Sequence
 
 from ucxx_build.base import console
-from ucxx_build.base.errors import Failure, UsageError, refuse
+from ucxx_build.base.errors import Failure, UsageError, noting, refuse
 from ucxx_build.engine import calls
 from ucxx_build.engine.connection import Engine, engines_for
 from ucxx_build.images import base, check, derive, layer, pulls
@@ -27,18 +27,16 @@ def build(settings: RunnerSettings, specs: Sequence[ImageSpec], *, dry: bool) ->
 
 def _build_all(settings: RunnerSettings, specs: Sequence[ImageSpec], *, dry: bool) -> None:
     """Every base is looked for before anything is built."""
-    problems = []
+    problems: list[str] = []
     work = []
     to_pull = []
     for spec in specs:
-        try:
+        with noting(problems):
             engine = engines_for(settings, spec.arch)[0]
             layer.identity(spec.arch)
             if _base_needs_pull(settings, engine, spec):
                 to_pull.append((engine, spec))
             work.append((engine, spec))
-        except UsageError as error:
-            problems.append(str(error))
     refuse(problems)
 
     for engine, spec in () if dry else to_pull:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ucxx_build.base import console, files
-from ucxx_build.base.errors import Failure, UsageError, refuse
+from ucxx_build.base.errors import Failure, UsageError, noting, refuse
 from ucxx_build.base.resources import data
 from ucxx_build.engine import calls, janitor
 from ucxx_build.engine.connection import Engine, engines_for
@@ -27,13 +27,11 @@ def check(settings: RunnerSettings, specs: Sequence[ImageSpec], source: SourceTr
             f"--image can stand for one image, but the flags select {len(specs)}.\n"
             "Say what it should be with --kind and, for a wheel image, --cuda and --py."
         )
-    targets, problems = [], []
+    targets, problems = [], list[str]()
     for spec in specs:
-        try:
+        with noting(problems):
             engine = engines_for(settings, spec.arch)[0]
             targets.append((engine, spec, _target(engine, spec, settings.image)))
-        except UsageError as error:
-            problems.append(str(error))
     if not targets:
         refuse(problems)
 

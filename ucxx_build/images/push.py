@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ucxx_build.base.console import say
-from ucxx_build.base.errors import Failure, UsageError, refuse
+from ucxx_build.base.errors import Failure, UsageError, noting, refuse
 from ucxx_build.engine import calls, registry
 from ucxx_build.engine.connection import Engine, engines_for
 from ucxx_build.engine.registry import ImageManifest, Repository
@@ -33,21 +33,18 @@ class Part:
 
 def push(settings: Settings, specs: Sequence[ImageSpec], *, dry: bool) -> None:
     wanted: dict[str, list[Part]] = defaultdict(list)
-    problems = []
+    problems: list[str] = []
     for spec in specs:
         name = derive.published_name(spec, settings)
-        try:
+        with noting(problems):
             engine = engines_for(settings, spec.arch)[0]
             image = check.current_image(engine, spec)
-        except UsageError as error:
-            problems.append(str(error))
-            continue
-        if not check.has_passed(settings, image.id):
-            problems.append(
-                f"{spec.tag} ({spec.arch}) has not passed a check since it was built.\n"
-                "Run `ucxx-build images.check` with the same flags."
-            )
-        wanted[name].append(Part(engine, spec.arch, image.id))
+            if not check.has_passed(settings, image.id):
+                raise UsageError(
+                    f"{spec.tag} ({spec.arch}) has not passed a check since it was built.\n"
+                    "Run `ucxx-build images.check` with the same flags."
+                )
+            wanted[name].append(Part(engine, spec.arch, image.id))
     if problems and not settings.arch:
         problems.append("A push takes both architectures, unless --arch names one.")
     refuse(problems)

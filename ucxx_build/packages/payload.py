@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import IO
 
+from ucxx_build.base.errors import first_few
 from ucxx_build.base.limits import RECORD_BYTES
 from ucxx_build.packages.elf import MAGIC
 
@@ -105,5 +106,4 @@ def _cpu(header: bytes) -> str | None:
 
 
 def _first_of(names: Iterable[str]) -> str:
-    first, *others = sorted(names)
-    return f"{first!r} and {len(others)} more" if others else repr(first)
+    return first_few([repr(name) for name in sorted(names)], 1)

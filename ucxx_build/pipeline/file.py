@@ -9,7 +9,7 @@ from ucxx_build.base.errors import Failure, UsageError
 from ucxx_build.pipeline.first_format import uncovered
 from ucxx_build.pipeline.header import format_of, without_command
 from ucxx_build.pipeline.template import Template
-from ucxx_build.settings.folders import can_create
+from ucxx_build.settings.folders import require_writable
 
 
 def is_foreign(path: Path) -> bool:
@@ -23,8 +23,7 @@ def write(path: Path, text: str, *, dry: bool) -> None:
         console.say(f"{path} is current.", 2)
         return
     real = path.resolve()
-    if not can_create(real.parent):
-        raise UsageError(f"{real.parent} is not a folder that can be written.\nChange --file.")
+    require_writable(real.parent)
     if not dry:
         files.write_atomic(real, _saved_like(real.read_bytes() if real.exists() else b"", text))
     console.say(f"{'Would write' if dry else 'Wrote'} {path}.", 2)

@@ -1,32 +1,18 @@
 """The two ways to write the one job template: filled in here, or left for Azure to fill in."""
 
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any
 
 from ucxx_build.pipeline.text import Node
 
 Items = list[Any]
 
 
-class Form(Protocol):
-    """Values are fields of the model, or expressions that stand for them."""
+class Plain:
+    """Values are fields of the model. `Compact` does the same with expressions for them."""
 
     def each(self, name: str, values: Any, body: Callable[[Any], Items]) -> Items:
         """The items that `body` gives for each of the values, which must not be empty."""
-
-    def keys_if(self, value: Any, keys: Node, *, equals: str = "") -> Node:
-        """The keys, if the value is not empty or else is `equals`."""
-
-    def items_if(self, value: Any, items: Items) -> Items:
-        """The items, if the value is not empty."""
-
-    def join(self, separator: str, values: Any) -> str: ...
-
-    def replace(self, value: Any, old: str, new: str) -> str: ...
-
-
-class Plain:
-    def each(self, name: str, values: Any, body: Callable[[Any], Items]) -> Items:
         return [item for value in values for item in body(value)]
 
     def keys_if(self, value: Any, keys: Node, *, equals: str = "") -> Node:
@@ -71,6 +57,9 @@ class Compact:
 
     def replace(self, value: Any, old: str, new: str) -> str:
         return _wrapped(f"replace({value.source}, {_quoted(old)}, {_quoted(new)})")
+
+
+Form = Plain | Compact
 
 
 def _wrapped(source: str) -> str:

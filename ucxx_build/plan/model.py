@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from ucxx_build.base.files import digest_value
 from ucxx_build.packages.check import Expectation
 from ucxx_build.packages.manifest import Manifest
 from ucxx_build.packages.read import PackageFile
@@ -75,6 +76,10 @@ class Plan:
 
     def checkout_of(self, phase: Phase) -> Checkout:
         return self.ucx_checkout if self.ucx_checkout and phase.name == UCX else self.checkout
+
+    def digest_of(self, job: Job) -> str:
+        """Names the records of this checkout's job, and not another clone's."""
+        return digest_value([self.checkout_of(job.phase).origin, job.id])
 
 
 def job_id(phase: Phase, where: Slice) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from ucxx_build.base.errors import UsageError, refuse, suggest
+from ucxx_build.base.errors import UsageError, noting, refuse, suggest
 from ucxx_build.base.limits import JOBS
 from ucxx_build.plan import inputs, sampling
 from ucxx_build.plan.matrix import Matrix, too_many_jobs
@@ -171,17 +171,10 @@ class _Planner:
         this = job_id(phase, where)
         if this in self.jobs:
             return this
-        needs, supplied = [], []
+        sources = []
         for name in (*self._ucx_need(phase), *phase.needs):
-            try:
-                source = self._source_of(name, phase, where)
-            except UsageError as error:
-                self.problems.append(str(error))
-                continue
-            if isinstance(source, Product):
-                supplied.append(source)
-            else:
-                needs.append(source)
+            with noting(self.problems):
+                sources.append(self._source_of(name, phase, where))
         settings = self.settings
         if phase.name == UCX and not (self.builds_ucx and settings.ucx.command):
             self.problems.append(
@@ -194,8 +187,8 @@ class _Planner:
         self.jobs[this] = Job(
             phase=phase,
             slice=where,
-            needs=tuple(needs),
-            supplied=tuple(supplied),
+            needs=tuple(one for one in sources if isinstance(one, str)),
+            supplied=tuple(one for one in sources if isinstance(one, Product)),
             asked_for=this in self.targets,
             timeout=flagged or own.timeout or settings.timeout or phase.timeout,
             env={**settings.env, **own.env, **settings.flagged_env},
@@ -246,7 +239,7 @@ class _Planner:
         return self._add(need, made_at)
 
     def _check_inputs_are_used(self) -> None:
-        """InputFolder that serve no job are a mistake, which building afresh would hide."""
+        """Inputs that serve no job are a mistake, which building afresh would hide."""
         if not self.inputs or any(job.supplied for job in self.jobs.values()):
             return
         folder = self.inputs.folder

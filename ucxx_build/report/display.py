@@ -10,8 +10,8 @@ from typing import Self
 from ucxx_build.base import console
 from ucxx_build.base.ci import Service, current_service
 from ucxx_build.base.masking import defuse
+from ucxx_build.diagnosis.cases import Case, CaseStatus
 from ucxx_build.plan.model import Job
-from ucxx_build.report.cases import Case, CaseStatus
 from ucxx_build.run.results import Result
 from ucxx_build.settings.declared import RunSettings
 

@@ -1,25 +1,18 @@
 """JUnit XML: one suite for the jobs, and the suites that gtest and pytest wrote."""
 
-import contextlib
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from ucxx_build.base.masking import mask
-from ucxx_build.report.cases import Case
+from ucxx_build.diagnosis.cases import Case
+from ucxx_build.run.reported_cases import outcome_of, suites_in
 from ucxx_build.run.results import Result
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _SECONDS = re.compile(r"\d{1,9}(\.\d*)?")
-
-
-def suites_in(reports: Iterable[bytes]) -> Iterator[Element]:
-    for report in reports:
-        # A test that crashed leaves half a file; the job's own failure still shows.
-        with contextlib.suppress(ElementTree.ParseError, ValueError, LookupError):
-            yield from ElementTree.fromstring(report).iter("testsuite")
 
 
 def count(reports: Iterable[bytes]) -> dict[str, int]:
@@ -45,7 +38,7 @@ def suite_of_missing(cases: Iterable[Case], reports: Iterable[bytes]) -> bytes |
         return classname.rpartition(".")[2], name, status
 
     reported = {
-        identity(case.get("classname", ""), case.get("name", ""), _status(case))
+        identity(case.get("classname", ""), case.get("name", ""), outcome_of(case))
         for suite in suites_in(reports)
         for case in suite.findall("testcase")
     }
@@ -113,15 +106,8 @@ def _add_job(suite: Element, result: Result) -> None:
 def _count(cases: Iterable[Element]) -> dict[str, int]:
     counts = {"passed": 0, "failed": 0, "skipped": 0}
     for case in cases:
-        counts[_status(case)] += 1
+        counts[outcome_of(case)] += 1
     return counts
-
-
-def _status(case: Element) -> str:
-    tags = {child.tag for child in case}
-    if tags & {"failure", "error"}:
-        return "failed"
-    return "skipped" if "skipped" in tags or case.get("status") == "notrun" else "passed"
 
 
 def _clean(text: str) -> str:

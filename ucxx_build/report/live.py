@@ -12,8 +12,8 @@ from rich.live import Live
 from rich.text import Text
 
 from ucxx_build.base import console
+from ucxx_build.diagnosis.cases import CaseStatus
 from ucxx_build.plan.model import Job
-from ucxx_build.report.cases import CaseStatus
 from ucxx_build.report.display import Quiet, printable
 from ucxx_build.report.outcome import COLOURS
 from ucxx_build.run.results import Result

@@ -6,9 +6,9 @@ import time
 from dataclasses import dataclass
 from itertools import pairwise
 
+from ucxx_build.diagnosis.cases import CaseReader
 from ucxx_build.plan.model import Job
 from ucxx_build.report import junit
-from ucxx_build.report.cases import CaseReader
 from ucxx_build.report.display import FIRST_STEP, Display
 from ucxx_build.run.results import Result
 

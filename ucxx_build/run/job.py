@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ucxx_build.base import files
-from ucxx_build.base.errors import Failure, describe_os_error, writing_to
+from ucxx_build.base.errors import DISK_FULL, Failure, describe_error, writing_to
 from ucxx_build.base.masking import mask
 from ucxx_build.cache.forecast import CacheLookup, Decision
 from ucxx_build.packages.manifest import Manifest
@@ -132,7 +132,7 @@ class Execution:
         except Failure as error:
             self._fail("setup", str(error))
         except OSError as error:
-            self._fail("disk" if files.is_full(error) else "setup", describe_os_error(error))
+            self._fail("disk" if error.errno in DISK_FULL else "setup", describe_error(error))
         except Exception as error:
             with contextlib.suppress(OSError), self.run.places.log(self.job).open("a") as log:
                 log.write(mask(traceback.format_exc()))
@@ -284,6 +284,6 @@ class Execution:
                 return "the tools changed during the run."
             lookup.cache.store(self.decision.key.digest, manifest, product.files, log)
         except OSError as error:
-            return describe_os_error(error)
+            return describe_error(error)
         lookup.history.remember(self.job, self.decision.key)
         return None

@@ -12,7 +12,7 @@ from ucxx_build.cache.folder import ours
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.run.publish import check_destination
 from ucxx_build.settings.declared import OutputSettings
-from ucxx_build.settings.folders import can_create
+from ucxx_build.settings.folders import require_writable
 
 
 @dataclass(frozen=True)
@@ -54,12 +54,7 @@ def check_writable(file: Path) -> None:
         raise UsageError(f"{file} cannot be written.\nCheck who owns it, or name another.")
     # A plain file is made beside its place and then renamed; a device is written as it is.
     if not exists or os.path.isfile(file):
-        _check_folder(Path(os.path.realpath(file)).parent)
-
-
-def _check_folder(folder: Path) -> None:
-    if not can_create(folder):
-        raise UsageError(f"{folder} is not a folder that can be written.\nName another.")
+        require_writable(Path(os.path.realpath(file)).parent)
 
 
 def choose_places(plan: Plan, settings: OutputSettings, *, phase_task: bool) -> Places:
@@ -82,8 +77,8 @@ def choose_places(plan: Plan, settings: OutputSettings, *, phase_task: bool) -> 
     else:
         output = settings.output_dir
         places = Places(output, False, settings.log_dir or output / "logs", scratch)
-    _check_folder(places.output)
-    _check_folder(places.logs)
+    require_writable(places.output)
+    require_writable(places.logs)
     records = [places.report, places.junit(plan, settings), *map(places.log, plan.jobs)]
     for file in filter(None, records):
         check_writable(file)

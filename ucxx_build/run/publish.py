@@ -10,15 +10,14 @@ from ucxx_build.base.errors import UsageError
 from ucxx_build.packages.manifest import INSIDE, NAME, Manifest, read_manifest, staged_name
 from ucxx_build.packages.read import PackageFile
 from ucxx_build.run.outputs import Output
-from ucxx_build.settings.folders import can_create
+from ucxx_build.settings.folders import require_writable
 
 # Lists the files being moved in, so that the next run can clear up after a kill.
 JOURNAL = ".ucxx-build-publishing.json"
 
 
 def check_destination(folder: Path) -> None:
-    if not can_create(folder):
-        raise UsageError(f"The output {folder} is not a folder that can be written.\nName another.")
+    require_writable(folder)
     if os.path.lexists(folder / NAME):
         try:
             read_manifest(folder / NAME)

@@ -3,47 +3,41 @@
 import contextlib
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
-
-if TYPE_CHECKING:
-    from xml.etree.ElementTree import Element
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 _GTEST_LINE = re.compile(r"\[ +(RUN|OK|FAILED|SKIPPED) +\] (?:\x1b\[m)?([\w./]+)")
 
 
-@dataclass(frozen=True)
-class ReportedCase:
-    name: str  # As --filter takes it.
-    outcome: Literal["passed", "failed", "skipped"]
-
-
-def cases_in(reports: Iterable[bytes]) -> Iterator[ReportedCase]:
-    from xml.etree import ElementTree
-
+def suites_in(reports: Iterable[bytes]) -> Iterator[Element]:
     for report in reports:
-        try:
-            root = ElementTree.fromstring(report)
-        except (ElementTree.ParseError, ValueError, LookupError):
-            continue  # A test that crashed leaves half a file.
-        for case in root.iter("testcase"):
-            if case.find("failure") is not None or case.find("error") is not None:
-                yield ReportedCase(_name(case), "failed")
-            elif case.find("skipped[@message='collection skipped']") is not None:
-                continue  # A whole file, which pytest lists whatever the filter.
-            elif case.find("skipped") is not None or case.get("status") == "notrun":
-                yield ReportedCase(_name(case), "skipped")
-            else:
-                yield ReportedCase(_name(case), "passed")
+        # A test that crashed leaves half a file; the job's own failure still shows.
+        with contextlib.suppress(ElementTree.ParseError, ValueError, LookupError):
+            yield from ElementTree.fromstring(report).iter("testsuite")
+
+
+def outcome_of(case: Element) -> str:
+    tags = {child.tag for child in case}
+    if tags & {"failure", "error"}:
+        return "failed"
+    return "skipped" if "skipped" in tags or case.get("status") == "notrun" else "passed"
+
+
+def cases_in(reports: Iterable[bytes]) -> Iterator[tuple[str, str]]:
+    """Each case's name, as --filter takes it, and its outcome."""
+    for case in (case for suite in suites_in(reports) for case in suite.findall("testcase")):
+        # pytest lists a file that it skips as a whole, whatever the filter.
+        if case.find("skipped[@message='collection skipped']") is None:
+            yield _name(case), outcome_of(case)
 
 
 def failed_cases(reports: Iterable[bytes]) -> tuple[list[str], list[str]]:
     """The cases whose last run failed, and those that failed but passed when run again."""
     passed_since: dict[str, bool] = {}
-    for case in cases_in(reports):
-        if case.outcome == "failed" or (case.outcome == "passed" and case.name in passed_since):
-            passed_since[case.name] = case.outcome == "passed"
+    for name, outcome in cases_in(reports):
+        if outcome == "failed" or (outcome == "passed" and name in passed_since):
+            passed_since[name] = outcome == "passed"
     return (
         [name for name, passed in passed_since.items() if not passed],
         [name for name, passed in passed_since.items() if passed],
@@ -62,7 +56,7 @@ def first_failed_case(reports: Iterable[bytes], log: Path) -> str | None:
     return running
 
 
-def _name(case: "Element") -> str:
+def _name(case: Element) -> str:
     pytest_id = case.find("properties/property[@name='id']")  # From shims/pytest.
     if pytest_id is not None:
         return pytest_id.get("value", "")

@@ -15,7 +15,6 @@ from ucxx_build.base.resources import data
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.run.collect import lines
 
-SCHEMA = 1
 # For each environment, its packages as "NAME VERSION", and for conda "NAME VERSION BUILD".
 Resolved = dict[str, list[str]]
 
@@ -131,24 +130,13 @@ class LastGreen:
     """What a job resolved when it last passed, was built, or came from a cache."""
 
     def __init__(self, plan: Plan, job: Job, cache_dir: Path) -> None:
-        name = files.digest_value([plan.checkout_of(job.phase).origin, job.id])
-        self._path = cache_dir / "facts" / f"green-{name}.json"
+        self._path = cache_dir / "facts" / f"green-{plan.digest_of(job)}.json"
 
     def remember(self, resolved: Resolved) -> None:
-        with contextlib.suppress(OSError):
-            if resolved and self._read() == resolved:
-                self._path.touch()  # Records go when they are old.
-            elif resolved:  # A result of the first release has no list.
-                files.write_json(self._path, {"schema": SCHEMA, "resolved": resolved})
+        if resolved:  # A result of the first release has no list.
+            files.remember(self._path, resolved)
 
     def moves_since(self, resolved: Resolved) -> tuple[Move, ...] | None:
         """None if there is nothing to compare."""
-        last = self._read()
+        last = files.recall(self._path) or {}
         return moves(last, resolved) if last.keys() & resolved.keys() else None
-
-    def _read(self) -> Resolved:
-        record = files.read_json_or_empty(self._path)
-        found = record.get("resolved")
-        if record.get("schema") != SCHEMA or not isinstance(found, dict):
-            return {}
-        return {key: list(map(str, rows)) for key, rows in found.items() if isinstance(rows, list)}

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ucxx_build.base import files
-from ucxx_build.base.errors import Failure, describe_os_error
+from ucxx_build.base.errors import Failure, describe_error
 from ucxx_build.base.masking import mask
 from ucxx_build.run.workspace import GIVEN
 from ucxx_build.source.git import git
@@ -70,10 +70,8 @@ class ShellLink:
     def _answer(self, asked: str) -> tuple[int, str]:
         try:
             return self._sync() if asked == "sync" else self._start()
-        except Failure as error:
-            return 1, f"{error}\n"
-        except OSError as error:
-            return 1, f"{describe_os_error(error)}\n"
+        except (Failure, OSError) as error:
+            return 1, f"{describe_error(error)}\n"
 
     def _start(self) -> tuple[int, str]:
         for name, file in _sources(self.restored).items():

@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
+from ucxx_build.base.errors import first_few
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.run.collect import lines, read_state
 from ucxx_build.run.outputs import Checked, Output, WrongResult
@@ -12,7 +13,6 @@ from ucxx_build.run.results import Result
 from ucxx_build.settings.phases import all_phases
 from ucxx_build.spec.job import JobSpec
 
-NAMES_SHOWN = 5
 ABOUT_FILTERS = (
     "Give a word of a case's name, Suite.Case, or test_file.py::test_name; * is any text."
     " Cases that need a GPU stay excluded without --gpu."
@@ -34,11 +34,11 @@ class Tests(Output):
         reports = read_state(folder / "state").suites
         failed, flaky = failed_cases(reports)
         if failed:
-            raise FailedCases(f"its test reports hold failed cases: {_listed(failed)}")
-        warnings = [f"failed, and passed when run again: {_listed(flaky)}."] if flaky else []
+            raise FailedCases(f"its test reports hold failed cases: {first_few(failed, 5)}")
+        warnings = [f"failed, and passed when run again: {first_few(flaky, 5)}."] if flaky else []
         must_load = job.phase.name in all_phases()  # A phase of the user's may only read files.
         if pattern := spec.variables.get("UCXX_BUILD_FILTER"):
-            outcomes = {case.outcome for case in cases_in(reports)}
+            outcomes = {outcome for _, outcome in cases_in(reports)}
             if not outcomes and sum(other.phase.is_test for other in plan.jobs) == 1:
                 raise NoMatch(_no_match(pattern))
             if outcomes == {"skipped"}:
@@ -68,8 +68,3 @@ def require_a_match(results: Sequence[Result], pattern: str | None) -> list[Resu
 
 def _no_match(pattern: str) -> str:
     return f"no test case matches --filter {pattern!r}"
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = len(names) - NAMES_SHOWN
-    return ", ".join(names[:NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")

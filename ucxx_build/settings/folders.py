@@ -38,3 +38,8 @@ def default_cache_dir() -> Path:
 def work_root(cache_dir: Path) -> Path:
     real = cache_dir.resolve()
     return real if is_plain(real) else private_temp() / digest_value(str(real))[:12]
+
+
+def require_writable(folder: Path) -> None:
+    if not can_create(folder):
+        raise UsageError(f"{folder} is not a folder that can be written.\nName another.")

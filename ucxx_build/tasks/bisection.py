@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ucxx_build.base import files
 from ucxx_build.base.console import paint, say
-from ucxx_build.base.errors import Failure, Stopped, UsageError, describe_os_error
+from ucxx_build.base.errors import Failure, Stopped, UsageError, describe_error
 from ucxx_build.plan.model import Plan
 from ucxx_build.plan.paths import check_folders
 from ucxx_build.plan.planner import plan_checkout
@@ -21,13 +21,15 @@ from ucxx_build.run.results import Result
 from ucxx_build.run.runners.choose import choose_runner
 from ucxx_build.run.verdict import BisectStep, judge
 from ucxx_build.settings.declared import Settings
-from ucxx_build.settings.folders import can_create
+from ucxx_build.settings.folders import require_writable
 from ucxx_build.settings.load import flag_name
 from ucxx_build.settings.phases import phase_names
 from ucxx_build.source.checkout import POINT_AT, named_source, open_checkout
 from ucxx_build.source.history import History
 from ucxx_build.tasks.execute import checked_hosts, run_jobs
 from ucxx_build.tasks.preview import preview
+
+STOPPED = "The search was stopped."
 
 
 class Search:
@@ -84,7 +86,7 @@ class Search:
                 self.history.mark(commit, self._try(commit, to_go).verdict)
         except (Failure, OSError, Stopped) as error:
             if self.steps or not isinstance(error, UsageError):
-                self._conclude(_words_for(error))
+                self._conclude(STOPPED if isinstance(error, Stopped) else describe_error(error))
             raise
         first_bad = self._conclude(None)
         if first_bad and self.settings.junit:
@@ -212,12 +214,5 @@ def _log_folder(settings: Settings) -> Path:
     if not named and settings.origins.get("output") == "flag":
         named = settings.output_dir / "logs"
     for folder in filter(None, (named, settings.junit and settings.junit.parent)):
-        if not can_create(folder):
-            raise UsageError(f"{folder} is not a folder that can be written.\nName another.")
+        require_writable(folder)
     return named / f"bisect-{name}" if named else settings.cache_dir / "logs" / name
-
-
-def _words_for(error: BaseException) -> str:
-    if isinstance(error, OSError):
-        return describe_os_error(error)
-    return "The search was stopped." if isinstance(error, Stopped) else str(error)

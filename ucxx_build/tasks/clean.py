@@ -8,7 +8,7 @@ from ucxx_build.base import files
 from ucxx_build.base.console import say
 from ucxx_build.base.errors import Failure
 from ucxx_build.cache import limit, usage
-from ucxx_build.cache.folder import AREAS, lock_of, ours, take_if_unused
+from ucxx_build.cache.folder import AREAS, lock_of, ours, set_aside, take_if_unused
 from ucxx_build.cache.shared.folder import FolderStore
 from ucxx_build.engine import janitor
 from ucxx_build.engine.connection import Engine, connect, default_engine
@@ -47,7 +47,7 @@ def clean(settings: RunnerSettings, *, everything: bool, dry: bool) -> None:
         items = _without(usage.measure(settings), sizes if dry else {})
         over = limit.choose(items, settings, held, alone=alone)
         for item in [] if dry else over:
-            files.remove_tree(limit.set_aside(item.path))
+            files.remove_tree(set_aside(item.path))
     verb = "Would remove" if dry else "Removed"
     freed = usage.in_units(sum(sizes.values()) + usage.total(over))
     say(f"{verb} {freed} from {cache}, and {containers} leftover containers.")
@@ -75,7 +75,7 @@ def _prune_shared(place: str, settings: MachineSettings, dry: bool) -> None:
 def _remove(path: Path, dry: bool) -> int:
     size = usage.size_of(path)
     if not dry:
-        files.remove_tree(limit.set_aside(path) if path.parent.name == "lanes" else path)
+        files.remove_tree(set_aside(path) if path.parent.name == "lanes" else path)
     return size
 
 

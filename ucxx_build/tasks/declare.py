@@ -14,7 +14,7 @@ from invoke.parser.argument import Argument
 from invoke.tasks import Task
 
 from ucxx_build.base import console, files
-from ucxx_build.base.errors import Failure, Stopped, UsageError, describe_os_error, refuse
+from ucxx_build.base.errors import Failure, Stopped, UsageError, describe_error, noting, refuse
 from ucxx_build.base.masking import learn_secrets
 from ucxx_build.base.signals import stoppable
 from ucxx_build.cache import folder
@@ -99,10 +99,8 @@ class Command(Task[Callable[..., None]]):
         ):
             learn_secrets(variables)
         if not problems or self.tolerates_bad_settings:
-            try:
+            with noting(problems):
                 settings = dataclasses.replace(settings, cache_dir=folder.claim(settings.cache_dir))
-            except UsageError as error:
-                problems.append(str(error))
         if not self.tolerates_bad_settings:
             refuse(problems)
         console.reserve_stdout(settings.json)
@@ -138,12 +136,9 @@ def _exit_codes() -> Iterator[None]:
     try:
         with stoppable():
             yield
-    except Failure as failure:
-        console.error(str(failure))
-        raise Exit(code=failure.code) from None
-    except OSError as error:
-        console.error(describe_os_error(error))
-        raise Exit(code=1) from None
+    except (Failure, OSError) as error:
+        console.error(describe_error(error))
+        raise Exit(code=getattr(error, "code", 1)) from None
     except Stopped as stopped:
         console.say("Stopped.", 2)
         raise Exit(code=stopped.code) from None

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from ucxx_build import __version__
 from ucxx_build.base import console, files, machine
-from ucxx_build.base.errors import Failure, UsageError, describe_os_error
+from ucxx_build.base.errors import Failure, UsageError, describe_error
 from ucxx_build.base.masking import SECRET_NAME, mask_all
 from ucxx_build.base.resources import data
 from ucxx_build.cache import usage
@@ -85,10 +85,8 @@ class _Examination:
     def attempt(self, subject: str, action: Callable[[], T], level: str = "problem") -> T | None:
         try:
             return action()
-        except Failure as error:
-            self.add(level, subject, str(error))
-        except OSError as error:
-            self.add(level, subject, describe_os_error(error))
+        except (Failure, OSError) as error:
+            self.add(level, subject, describe_error(error))
         return None
 
     def run(self) -> None:

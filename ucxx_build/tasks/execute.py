@@ -6,7 +6,7 @@ from concurrent.futures import wait
 
 from ucxx_build.base import signals
 from ucxx_build.base.background import in_background
-from ucxx_build.base.errors import UsageError, refuse
+from ucxx_build.base.errors import noting, refuse
 from ucxx_build.cache.forecast import CacheLookup, inputs_of
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.report import outcome
@@ -36,12 +36,10 @@ def run_plan(plan: Plan, settings: Settings, *, phase_task: bool = False) -> lis
 
 def checked_hosts(plan: Plan, runner: Runner) -> dict[str, list[Host]]:
     """Refuse all that cannot run in one message, and before any image is made for the rest."""
-    hosts, problems = {}, []
+    hosts, problems = {}, list[str]()
     for job in plan.jobs:
-        try:
+        with noting(problems):
             hosts[job.id] = runner.hosts(job)
-        except UsageError as error:
-            problems.append(str(error))
     refuse(problems)
 
     def check(kind: str) -> None:

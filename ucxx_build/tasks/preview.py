@@ -4,7 +4,7 @@ import dataclasses
 import re
 
 from ucxx_build.base import console
-from ucxx_build.base.errors import UsageError, refuse
+from ucxx_build.base.errors import noting, refuse
 from ucxx_build.cache.forecast import CacheLookup, Decision
 from ucxx_build.plan.model import Plan
 from ucxx_build.report import documents, outcome
@@ -20,12 +20,10 @@ _TOOLS_CHANGED = re.compile(r"(^|, )(image|toolchain|nvcc) changed")
 def preview(plan: Plan, settings: Settings) -> None:
     runner, why = choose_runner(plan, settings)
     environments: dict[str, Environment] = {}
-    problems = []
+    problems: list[str] = []
     for job in plan.jobs:
-        try:
+        with noting(problems):
             environments[job.id] = runner.peek(job) or UNKNOWN
-        except UsageError as error:
-            problems.append(str(error))
     refuse(problems)
     decisions = CacheLookup(plan, settings, download=False).forecast(
         lambda job: environments[job.id]

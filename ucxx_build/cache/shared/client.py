@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 from ucxx_build.base import console, files
 from ucxx_build.base.errors import Failure
@@ -22,8 +22,6 @@ from ucxx_build.cache.shared.secrets import known_secrets, secret_in
 from ucxx_build.cache.shared.store import FORMAT, Damaged, Store, Upload
 from ucxx_build.settings.declared import JobSettings
 from ucxx_build.settings.shared_cache import REGISTRY
-
-T = TypeVar("T")
 
 READ_SECONDS = 5
 WRITE_SECONDS = 15  # A server may store and check the whole archive before it answers.
@@ -53,17 +51,31 @@ class SharedCache:
         if settings.release:
             console.say("A release build does not read the shared cache.", 2)
 
-    def record(self, name: str) -> Record | None:
-        """None if there is no entry that can be used."""
-        return self._read(name, lambda store, _: _transfer(store, name))
+    def record(
+        self, name: str, into: IO[bytes] | None = None, cancel: threading.Event | None = None
+    ) -> Record | None:
+        """None if there is no entry that can be used. Only `into` gets its archive."""
+        if not self.reads or name in self.damaged:
+            return None
+        try:
+            work = functools.partial(_transfer, self._store, name, into)
+            return patiently(work, READ_SECONDS, cancel)
+        except Damaged as error:
+            self.reject(name, str(error))
+        except (OSError, Failure) as error:
+            with self._lock:
+                if self.reads:
+                    console.warn(f"going on without the shared cache {self.place}: {_cause(error)}")
+                self.reads = self.writes = False
+        except CancelledError:
+            pass
+        return None
 
     def fetch(self, name: str, into: Path, cancel: threading.Event | None = None) -> Record | None:
         """Unpack an entry, verified, into a new folder. The caller removes that in any case."""
         try:
             with tempfile.TemporaryFile(dir=self.settings.cache_dir) as file:
-                download = functools.partial(_transfer, name=name, into=file)
-                record = self._read(name, lambda store, moved: download(store, moved=moved), cancel)
-                if record:
+                if record := self.record(name, file, cancel):
                     file.seek(0)
                     archive.unpack(file, into)
                 return record
@@ -102,8 +114,9 @@ class SharedCache:
                 file.seek(0)
                 sha256 = hashlib.file_digest(file, "sha256").hexdigest()
                 record = _encode(name, Record(created, about, size, sha256))
+                upload = functools.partial(Upload, file, size, sha256)
                 return self._write(
-                    name, record, functools.partial(Upload, file, size, sha256), cancel
+                    lambda moved: self._store.write(name, record, upload(moved)), name, cancel
                 )
         except (OSError, files.Changed) as error:
             console.warn(f"{title} was not put into the shared cache: {_cause(error)}")
@@ -122,49 +135,24 @@ class SharedCache:
             return RegistryStore(self.place.removeprefix(REGISTRY), self.settings)
         return FolderStore(Path(self.place), may_create=self.settings.shared_cache_write)
 
-    def _read(
-        self, name: str, work: Callable[[Store, Moved], T], cancel: threading.Event | None = None
-    ) -> T | None:
-        if not self.reads or name in self.damaged:
-            return None
-        try:
-            return patiently(functools.partial(work, self._store), READ_SECONDS, cancel)
-        except Damaged as error:
-            self.reject(name, str(error))
-        except (OSError, Failure) as error:
-            with self._lock:
-                if self.reads:
-                    console.warn(f"going on without the shared cache {self.place}: {_cause(error)}")
-                self.reads = self.writes = False
-        except CancelledError:
-            pass
-        return None
-
     def _write(
-        self,
-        name: str,
-        record: bytes,
-        upload: Callable[[Moved], Upload],
-        cancel: threading.Event | None,
+        self, work: Callable[[Moved], None], name: str, cancel: threading.Event | None
     ) -> bool:
         try:
-            store = self._store
-            patiently(lambda moved: store.write(name, record, upload(moved)), WRITE_SECONDS, cancel)
+            patiently(work, WRITE_SECONDS, cancel)
+            self.damaged.discard(name)
+            return True
         except (OSError, Failure) as error:
             with self._lock:
                 if self.writes:
                     console.warn(f"not writing to the shared cache {self.place}: {_cause(error)}")
                 self.writes = False
-            return False
         except CancelledError:
-            return False
-        self.damaged.discard(name)
-        return True
+            pass
+        return False
 
 
-def _transfer(
-    store: Store, name: str, into: IO[bytes] | None = None, moved: Moved = lambda _: None
-) -> Record | None:
+def _transfer(store: Store, name: str, into: IO[bytes] | None, moved: Moved) -> Record | None:
     with store.open(name) as entry:
         if entry is None:
             return None
@@ -184,21 +172,20 @@ def _transfer(
 
 def _encode(name: str, record: Record) -> bytes:
     entry = {"format": FORMAT, "name": name, **vars(record)}
-    return json.dumps({"entry": entry, "check": files.digest_value(entry)}).encode()
+    return json.dumps(files.with_checksum(entry)).encode()
 
 
 def _decode(name: str, content: bytes) -> Record:
     try:
         saved = json.loads(content)
         entry = saved["entry"]
-        intact = saved["check"] == files.digest_value(entry)
         label = entry["format"], entry["name"]
         # A writer's clock that runs ahead must not keep an entry young on this machine.
         created = min(int(entry["created"]), int(time.time()))
         record = Record(created, dict(entry["about"]), int(entry["size"]), str(entry["sha256"]))
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
         raise Damaged("its record cannot be read") from None
-    if not intact:
+    if files.if_undamaged(saved) is None:
         raise Damaged("its record has the wrong checksum")
     if label != (FORMAT, name):
         raise Damaged("its record is that of another entry")

@@ -27,10 +27,12 @@ _GTEST_START = "[ RUN      ] "
 _WORD = "(PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)"
 _NODE = r"[^\s:]+\.py::[^\s\[]+(?:\[.*?\](?= |$))?"
 _XDIST = re.compile(rf"\[gw\d+\] (?:\[ *\d+%\] )?{_WORD} ({_NODE})")
+_SUMMED_UP = re.compile(rf"\[  FAILED  \] ([^\s,]+\.[^\s,]+)|^(?:FAILED|ERROR) ({_NODE})")
 _PYTEST_START = re.compile(_NODE)
 # With -s, what the test prints comes between its name and this.
 _PYTEST_END = re.compile(rf"(?:^| ){_WORD}(?: \(.*\))?(?: +\[ *\d+%\])?$")
-_PYTEST_DOTS = re.compile(r"(?:\S+\.py )?([.FEsxX]+) +\[ *\d+%\]")
+# A row that is not full yet has no percentage.
+_PYTEST_DOTS = re.compile(r"(?:(\S+\.py) |(?=.*%))([.FEsxX]+)(?: +\[ *\d+%\])?")
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class CaseReader:
         self.counts: Counter[CaseStatus] = Counter()
         self.cases: list[Case] = []
         self.first_failure: Case | None = None
+        self.failed: dict[str, None] = {}  # Names in the order of the log, each once.
         self._running: str | None = None  # The pytest case whose status is still to come.
         self._printed: deque[str] = deque(maxlen=LINES_KEPT)
 
@@ -72,8 +75,12 @@ class CaseReader:
         elif found := _XDIST.match(line):
             self._printed.clear()  # The workers' lines are mixed.
             self._add(found[2], found[1])
+        elif found := _SUMMED_UP.search(line):
+            self.failed[found[1] or found[2]] = None
         elif found := _PYTEST_DOTS.fullmatch(line):
-            self.counts.update(_STATUSES[letter] for letter in found[1])
+            self.counts.update(_STATUSES[letter] for letter in found[2])
+            if found[1] and {"F", "E"} & set(found[2]):
+                self.failed[f"a test in {found[1]}"] = None
         else:
             if found := _PYTEST_START.match(line):
                 self._running, line = found[0], line[found.end() :]
@@ -89,7 +96,8 @@ class CaseReader:
         self.counts[status] += 1
         if len(self.cases) < MOST_CASES:
             self.cases.append(case)
-        if status == "failed" and self.first_failure is None:
-            self.first_failure = case
+        if status == "failed":
+            self.failed[name] = None
+            self.first_failure = self.first_failure or case
         self._running = None
         self._printed.clear()
