@@ -75,7 +75,9 @@ def test_no_split_lets_a_command_or_secret_through(tmp_path_factory, pieces, siz
     path = tmp_path_factory.getbasetemp() / "split.log"
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(log, "LONGEST_HELD", 100)
-        with log.JobLog(path, lambda lines: shown.append(masking.defuse(lines))) as job_log:
+        with contextlib.closing(
+            log.JobLog(path, lambda lines: shown.append(masking.defuse(lines)))
+        ) as job_log:
             for start in range(0, len(content), size):
                 job_log.write(content[start : start + size])
     assert b"##vso[" not in b"\n".join(shown).lower()

@@ -20,6 +20,7 @@ from ucxx_build.engine import calls
 from ucxx_build.engine.connection import Engine
 from ucxx_build.images import archives
 from ucxx_build.images.archives import LayerMaker
+from ucxx_build.packages.model import SUBDIRS
 from ucxx_build.plan.images import ImageSpec
 from ucxx_build.settings.declared import MachineSettings
 from ucxx_build.toolchain import environments, install, local, locks
@@ -145,7 +146,7 @@ def _install(
 
 def _system(maker: LayerMaker, root: Path) -> None:
     """What a distribution would bring: the usual commands, over the glibc of gcc's sysroot."""
-    names = [*_SYSTEM, f"sysroot_{locks.PLATFORMS[maker.arch]}"]
+    names = [*_SYSTEM, f"sysroot_{SUBDIRS[maker.arch]}"]
     tree = _install(maker, root, "/usr", names, "Installing the base system")
     environments.add_missing_commands(tree)
     usr = tree.folder

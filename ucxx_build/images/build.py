@@ -34,13 +34,13 @@ def _build_all(settings: RunnerSettings, specs: Sequence[ImageSpec], *, dry: boo
         with noting(problems):
             engine = engines_for(settings, spec.arch)[0]
             layer.identity(spec.arch)
-            if _base_needs_pull(settings, engine, spec):
+            if pulls.needs_pull(settings, engine, spec):
                 to_pull.append((engine, spec))
             work.append((engine, spec))
     refuse(problems)
 
     for engine, spec in () if dry else to_pull:
-        _pull_base(settings, engine, spec)
+        pulls.pull_base(settings, engine, spec)
     code = layer.code_version()
     for engine, spec in work:
         image = derive.find_derived(engine, spec)
@@ -54,62 +54,6 @@ def _build_all(settings: RunnerSettings, specs: Sequence[ImageSpec], *, dry: boo
         else:
             derive.derive(engine, spec, settings, fresh=settings.force)
             console.say(f"Built {spec.tag} ({spec.arch}).")
-
-
-def _pull_base(settings: RunnerSettings, engine: Engine, spec: ImageSpec) -> None:
-    assert spec.base
-    try:
-        facts = pulls.remember(
-            settings.cache_dir, spec.base, calls.pull(engine, spec.base, spec.arch)
-        )
-    except calls.EngineError as error:
-        _use_copy(spec, calls.inspect(engine, spec.base), error)
-    else:
-        calls.require_arch(facts, spec.base, spec.arch)
-
-
-def _use_copy(spec: ImageSpec, local: calls.Details | None, error: calls.EngineError) -> None:
-    """Go on without the registry. Raises if the engine has no copy that serves."""
-    assert spec.base
-    if not local:
-        raise derive.unreachable_base(spec.base, spec.arch, error) from None
-    calls.require_arch(local, spec.base, spec.arch)
-    console.warn(f"Using the engine's copy of {spec.base}, which may be old: {error}.")
-
-
-def _base_needs_pull(settings: RunnerSettings, engine: Engine, spec: ImageSpec) -> bool:
-    """Whether the registry may have another base than the engine. Raises if neither has one.
-
-    RAPIDS replaces its images under the same tags, so a copy that was pulled is compared too.
-    """
-    if spec.base is None:
-        base.identity(spec)
-        return False
-    local = calls.inspect(engine, spec.base)
-    if local and not pulls.was_pulled(settings.cache_dir, engine, spec.base, local):
-        calls.require_arch(local, spec.base, spec.arch)
-        if not engine.digests_show_pulls:
-            console.say(f"Using {spec.base} as the engine has it: ucxx-build did not pull it.")
-        return False
-    if engine.is_podman:  # It cannot ask a registry without pulling.
-        return True
-    try:
-        with calls.engine_errors():
-            remote = engine.client.inspect_distribution(spec.base)
-    except calls.EngineError as error:
-        _use_copy(spec, local, error)
-        return False
-    offered = sorted({platform["architecture"] for platform in remote.get("Platforms") or ()})
-    if offered and calls.DOCKER_ARCH[spec.arch] not in offered:
-        raise UsageError(
-            f"The base image {spec.base} exists for {', '.join(offered)}, not for {spec.arch}.\n"
-            f"Name another under [images] in the settings, or leave {spec.arch} out of --arch."
-        )
-    return (
-        not local
-        or calls.arch_of(local) != spec.arch
-        or remote["Descriptor"]["digest"] != calls.digest_in(local, spec.base)
-    )
 
 
 def show(settings: RunnerSettings, specs: Sequence[ImageSpec]) -> None:

@@ -98,9 +98,7 @@ def derive(
             started = in_background(lambda: layer.tools(maker))
             origin, tools = base.ensure(engine, spec, maker), started.result()
     else:
-        origin = calls.inspect(engine, spec.base) or _pull_base(
-            settings, engine, spec.base, spec.arch
-        )
+        origin = calls.inspect(engine, spec.base) or pulls.pull_base(settings, engine, spec)
         name, content = spec.base, _content(origin)
         calls.require_arch(origin, name, spec.arch)
         with maker.opened():
@@ -126,21 +124,6 @@ def derive(
     calls.require_arch(facts, spec.tag, spec.arch)
     calls.tag(engine, facts["Id"], spec.tag)
     return _image(facts, spec.tag)
-
-
-def _pull_base(settings: RunnerSettings, engine: Engine, name: str, arch: str) -> calls.Details:
-    try:
-        return pulls.remember(settings.cache_dir, name, calls.pull(engine, name, arch))
-    except calls.EngineError as error:
-        raise unreachable_base(name, arch, error) from None
-
-
-def unreachable_base(name: str, arch: str, cause: Exception) -> UsageError:
-    return UsageError(
-        f"The base image {name} cannot be pulled for {arch}: {cause}.\n"
-        "Check the name and `docker login`, set conda_base or wheel_base under [images] to a copy"
-        " that you can reach, or use --base locked, which needs no registry."
-    )
 
 
 def published_name(spec: ImageSpec, settings: RunnerSettings) -> str:

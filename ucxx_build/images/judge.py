@@ -10,6 +10,7 @@ from ucxx_build.images import layer
 from ucxx_build.images.base import TOOLSET
 from ucxx_build.plan.images import ImageSpec
 from ucxx_build.settings.phases import all_phases
+from ucxx_build.settings.values import numbers
 from ucxx_build.source import needs
 from ucxx_build.source.scripts import calls_of
 from ucxx_build.source.tree import SourceTree
@@ -121,18 +122,18 @@ def _conda(seen: Mapping[str, str], source: SourceTree | None) -> Iterator[str]:
     if source:
         for script in _scripts("conda", source):
             yield from needs.rattler_build_problems(source, script, version)
-    elif _numbers(version) >= needs.STAGING_SINCE:
+    elif numbers(version) >= needs.STAGING_SINCE:
         yield f"rattler-build is {version}; from 0.58 on it rejects UCXX's recipes."
 
 
 def _wheel(spec: ImageSpec, seen: Mapping[str, str], source: SourceTree | None) -> Iterator[str]:
-    if _numbers(seen.get("python", ""))[:2] != _numbers(spec.py or ""):
+    if numbers(seen.get("python", ""))[:2] != numbers(spec.py or ""):
         yield f"Python is {seen.get('python', 'missing')}, not {spec.py}."
-    if _numbers(seen.get("pip", "")) < (25, 3):
+    if numbers(seen.get("pip", "")) < (25, 3):
         yield f"pip is {seen.get('pip', 'missing')}; UCXX's scripts need 25.3 or later."
-    if spec.cuda and _numbers(seen.get("nvcc", "")) != _numbers(spec.cuda)[:2]:
+    if spec.cuda and numbers(seen.get("nvcc", "")) != numbers(spec.cuda)[:2]:
         yield f"nvcc is {seen.get('nvcc', 'missing')}, not {spec.cuda}; it decides wheels' names."
-    if _numbers(seen.get("gcc", ""))[:1] != (14,):
+    if numbers(seen.get("gcc", ""))[:1] != (14,):
         yield f"{TOOLSET}/bin/gcc is {seen.get('gcc', 'missing')}, not gcc 14."
     elif seen["compile"] != "ok":
         yield f"A C++ program does not build and run: {seen['compile']}."
@@ -150,7 +151,7 @@ def _shims(
     """For each shim that makes up for a lack, whether that lack is there."""
     shims = {"nvidia-smi": "gpu" not in seen}
     if spec.kind == "wheel":
-        shims["gcc-toolset"] = _numbers(seen.get("python-gcc", ""))[:1] != (14,)
+        shims["gcc-toolset"] = numbers(seen.get("python-gcc", ""))[:1] != (14,)
     if source:
         shims["unistd.h"] = HEADER in source and not includes_unistd(source[HEADER].text())
         overrides = {path.name for path in data("shims").glob("override/rapids-*")}
@@ -163,7 +164,3 @@ def _shims(
 def _version(text: str) -> str:
     found: list[str] = re.findall(r"\d+(?:\.\d+)+", text)
     return found[-1] if found else text
-
-
-def _numbers(version: str) -> tuple[int, ...]:
-    return tuple(map(int, re.findall(r"\d+", version)))

@@ -7,7 +7,7 @@ from ucxx_build.base import machine
 from ucxx_build.base.console import warn
 from ucxx_build.base.errors import UsageError, refuse
 from ucxx_build.base.resources import data
-from ucxx_build.plan.images import ImageSpec, image_for, locked_extras
+from ucxx_build.plan.images import ImageSpec, image_for
 from ucxx_build.plan.matrix import Matrix
 from ucxx_build.plan.releases import Release, release_of, releases, unknown_release
 from ucxx_build.settings.declared import Settings
@@ -55,15 +55,7 @@ def select(
     if settings.base == "rapids" and not narrowed:
         settings = dataclasses.replace(settings, preset="pr")
     found = dict.fromkeys(
-        image_for(
-            settings,
-            release,
-            phase.image,
-            arch=arch,
-            cuda=where.cuda,
-            py=where.py,
-            extras=locked_extras(source, phase, where.cuda),
-        )
+        image_for(settings, release, phase, dataclasses.replace(where, arch=arch), source)
         for release in chosen
         for phase in phases_with(settings.phases).values()
         # One conda image serves every phase, and `ucx` and `docs` run without being enabled.

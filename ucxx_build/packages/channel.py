@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 from pathlib import Path
 
-from ucxx_build.base.files import sweep_partials, write_json
+from ucxx_build.base.files import digest_file, sweep_partials, write_json
 from ucxx_build.packages.model import SUBDIRS
 from ucxx_build.packages.read import SUFFIXES, Unreadable, conda_index
 
@@ -29,9 +29,6 @@ def has_index(channel: Path, arch: str) -> bool:
 
 
 def _checksums(path: Path) -> dict[str, object]:
-    md5, sha256 = hashlib.md5(usedforsecurity=False), hashlib.sha256()
     with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            md5.update(block)
-            sha256.update(block)
-    return {"size": path.stat().st_size, "md5": md5.hexdigest(), "sha256": sha256.hexdigest()}
+        md5 = hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False))
+    return {"size": path.stat().st_size, "md5": md5.hexdigest(), "sha256": digest_file(path)}

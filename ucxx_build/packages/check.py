@@ -4,14 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ucxx_build.packages.model import (
-    Package,
-    PackageFile,
-    conda_stem,
-    name_in_file_name,
-    without_cuda_suffix,
-)
+from ucxx_build.packages import model
+from ucxx_build.packages.model import Package, PackageFile, name_in_file_name
 from ucxx_build.packages.pins import Pin, pins_of
+from ucxx_build.settings.values import numbers
 
 _PYTHONS = {"python", "cpython", "python-abi"}
 # Packages whose own major version is CUDA's.
@@ -59,10 +55,10 @@ class Expectation:
         at_hand = [file for file in beside if _is_wheel(file) == _is_wheel(package)]
         if conflict := self.conflict(package, at_hand):
             return conflict
-        ours = {without_cuda_suffix(name): name for name in (*self.related, *self.names)}
+        ours = {model.without_cuda_suffix(name): name for name in (*self.related, *self.names)}
         settled = {name_in_file_name(file.path.name) for file in at_hand}
         for pin in pins_of(package, self.arch, self.py):
-            name = ours.get(without_cuda_suffix(pin.name))
+            name = ours.get(model.without_cuda_suffix(pin.name))
             if name is None or pin.name in settled:
                 continue
             if pin.name != name:
@@ -80,7 +76,7 @@ class Expectation:
                 if _is_wheel(other):
                     admitted = pin.admits(file_name.split("-")[1])
                 else:
-                    admitted = pin.admits(*conda_stem(file_name).rsplit("-", 2)[1:])
+                    admitted = pin.admits(*model.conda_stem(file_name).rsplit("-", 2)[1:])
                 if not admitted:
                     return f"needs {pin.text}, which rules out {file_name}"
         return None
@@ -113,19 +109,15 @@ def _same_version(one: str, other: str) -> bool:
         return False
 
 
-def python_minor(py: str) -> int:
-    return int(py.split(".")[1])
-
-
 def _serves_python(package: Package, py: str) -> bool:
     if not _is_wheel(package):
         if package.py and package.abi3:
-            return python_minor(package.py) <= python_minor(py)
+            return numbers(package.py) <= numbers(py)
         return package.py in (None, py)
     from packaging.tags import compatible_tags, cpython_tags
     from packaging.utils import parse_wheel_filename
 
-    version, cpython = (3, python_minor(py)), f"cp3{python_minor(py)}"
+    version, cpython = numbers(py), f"cp{py.replace('.', '')}"
     usable = [*cpython_tags(version, [cpython], ["any"]), *compatible_tags(version, None, ["any"])]
     tags = parse_wheel_filename(package.path.name)[3]
     return any((a.interpreter, a.abi) == (b.interpreter, b.abi) for a in tags for b in usable)

@@ -9,7 +9,6 @@ import tarfile
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from ucxx_build.base.files import digest_file
 from ucxx_build.packages import payload
@@ -58,18 +57,18 @@ def read_conda(path: Path) -> Package:
     )
 
 
-def read_index(path: Path) -> dict[str, Any]:
-    """Reads no more of the package than it takes to find its index."""
+def read_info(path: Path, name: str) -> bytes:
+    """A file under info/. Reads no more of the package than it takes to find it."""
     from conda_package_streaming.package_streaming import stream_conda_info
 
     with path.open("rb") as file:
         for archive, entry in stream_conda_info(path.name, file):
-            if posixpath.normpath(entry.name) == INDEX and (content := archive.extractfile(entry)):
-                return dict(json.loads(payload.read_metadata(content)))
-    raise Defect(f"has no {INDEX}")
+            if posixpath.normpath(entry.name) == name and (content := archive.extractfile(entry)):
+                return payload.read_metadata(content)
+    raise Defect(f"has no {name}")
 
 
-def _entries(path: Path) -> Iterator[tuple[tarfile.TarFile, tarfile.TarInfo]]:
+def conda_entries(path: Path) -> Iterator[tuple[tarfile.TarFile, tarfile.TarInfo]]:
     """tar stops at its end mark, before the checksums of the layers around it are reached."""
     from conda_package_streaming.package_streaming import stream_conda_component, tar_generator
 
@@ -91,7 +90,7 @@ def _scan(path: Path) -> tuple[dict[str, Member], dict[str, bytes]]:
     """Every file, and the content of those that describe the package."""
     members: dict[str, Member] = {}
     metadata, names = {}, []
-    for archive, entry in _entries(path):
+    for archive, entry in conda_entries(path):
         name = posixpath.normpath(entry.name)
         if entry.isdir():
             continue

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ucxx_build.packages.conda import INDEX, conda_entries
 from ucxx_build.packages.elf import MAGIC, read_linking
 from ucxx_build.packages.read import SUFFIXES
 
@@ -64,24 +65,13 @@ def members_of(path: Path) -> Iterator[tuple[str, bytes]]:
             names = (name for name in wheel.namelist() if not _BOOKKEEPING.fullmatch(name))
             yield from ((name, wheel.read(name)) for name in names)
     elif path.name.endswith(SUFFIXES["conda"]):
-        yield from _conda_members(path)
+        for archive, entry in conda_entries(path):
+            if not entry.isdir() and not _BOOKKEEPING.fullmatch(entry.name):
+                reader = archive.extractfile(entry) if entry.isreg() else None
+                content = reader.read() if reader else entry.linkname.encode()
+                yield entry.name, _steady_index(content) if entry.name == INDEX else content
     else:
         yield path.name, path.read_bytes()
-
-
-def _conda_members(path: Path) -> Iterator[tuple[str, bytes]]:
-    from conda_package_streaming.package_streaming import stream_conda_component
-
-    for component in ("info", "pkg") if path.suffix == ".conda" else ("pkg",):
-        with path.open("rb") as file:
-            for archive, member in stream_conda_component(str(path), file, component):
-                if member.isdir() or _BOOKKEEPING.fullmatch(member.name):
-                    continue
-                reader = archive.extractfile(member) if member.isreg() else None
-                content = reader.read() if reader else member.linkname.encode()
-                if member.name == "info/index.json":
-                    content = _steady_index(content)
-                yield member.name, content
 
 
 def _steady_index(content: bytes) -> bytes:

@@ -30,18 +30,7 @@ class WheelPin(Pin):
         from packaging.requirements import Requirement
 
         marker = Requirement(self.text).marker
-        machine = {
-            "extra": "",
-            "implementation_name": "cpython",
-            "os_name": "posix",
-            "platform_machine": arch,
-            "platform_python_implementation": "CPython",
-            "platform_system": "Linux",
-            "python_full_version": f"{py}.0",
-            "python_version": py,
-            "sys_platform": "linux",
-        }
-        return marker is None or marker.evaluate(machine)
+        return marker is None or marker.evaluate(marker_values(arch, py))
 
     def admits(self, version: str, build: str | None = None) -> bool:
         from packaging.requirements import Requirement
@@ -101,3 +90,18 @@ def _parse(package: Package, text: str) -> Pin:
     from rattler import MatchSpec
 
     return CondaPin(text, normal_name(MatchSpec(text).name.normalized))
+
+
+def marker_values(arch: str, py: str) -> dict[str, str]:
+    """What a requirement's markers see on such a machine."""
+    return {
+        "extra": "",
+        "implementation_name": "cpython",
+        "os_name": "posix",
+        "platform_machine": arch,
+        "platform_python_implementation": "CPython",
+        "platform_system": "Linux",
+        "python_full_version": f"{py}.0",
+        "python_version": py,
+        "sys_platform": "linux",
+    }

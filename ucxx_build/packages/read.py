@@ -1,11 +1,12 @@
 """Opening a conda package or a wheel to learn what it really is, and that it is whole."""
 
 import contextlib
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ucxx_build.packages.conda import read_conda, read_index
+from ucxx_build.packages.conda import INDEX, read_conda, read_info
 from ucxx_build.packages.model import Package
 from ucxx_build.packages.model import PackageFile as PackageFile
 from ucxx_build.packages.model import name_in_file_name as name_in_file_name
@@ -32,7 +33,7 @@ def read_package(path: Path) -> Package:
 def conda_index(path: Path) -> dict[str, Any]:
     """The package's info/index.json. Raises Unreadable."""
     with _naming(path):
-        return read_index(path)
+        return dict(json.loads(read_info(path, INDEX)))
 
 
 @contextlib.contextmanager

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ucxx_build.base.errors import UsageError
-from ucxx_build.plan.model import Job, Plan
+from ucxx_build.plan.model import Job, Plan, Slice
 from ucxx_build.plan.releases import Release
 from ucxx_build.settings.declared import RunnerSettings
 from ucxx_build.settings.phases import Phase
@@ -46,31 +46,21 @@ def release_in(image: str) -> str:
 
 def image_of(plan: Plan, job: Job, settings: RunnerSettings) -> ImageSpec:
     """The derived image for a job. Raises UsageError if there can be none."""
-    where = job.slice
-    return image_for(
-        settings,
-        plan.release,
-        job.phase.image,
-        arch=where.arch,
-        cuda=where.cuda,
-        py=where.py,
-        extras=locked_extras(plan.checkout.files, job.phase, where.cuda),
-    )
+    return image_for(settings, plan.release, job.phase, job.slice, plan.checkout.files)
 
 
 def image_for(
     settings: RunnerSettings,
     release: Release,
-    kind: str,
-    *,
-    arch: str,
-    cuda: str,
-    py: str,
-    extras: tuple[str, ...] = (),
+    phase: Phase,
+    where: Slice,
+    source: SourceTree | None,
 ) -> ImageSpec:
     """Raises UsageError where RAPIDS publishes no such base."""
+    kind, arch, cuda, py = phase.image, where.arch, where.cuda, where.py
     wheel = kind == "wheel"
     if settings.base == "locked":
+        extras = locked_extras(source, phase, cuda)
         version = "-".join([f"locked-py{py}" if wheel else "locked", *extras])
         return ImageSpec(
             kind=kind, release=None, cuda=None, py=py if wheel else None, arch=arch, base=None,

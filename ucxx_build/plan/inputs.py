@@ -52,8 +52,15 @@ class InputFolder:
 
     def find(self, need: Phase, where: Slice, consumer: str) -> Product | None:
         """None if nothing here is of that phase. Raises UsageError if what is here is wrong."""
-        if need.output not in SUFFIXES:
-            return self._by_manifest(need, where, consumer)
+        try:
+            if need.output in SUFFIXES:
+                return self._packages(need, where, consumer)
+            return self._by_manifest(need, where)
+        except (Unreadable, ValueError) as error:
+            text = f"{wanted(need, where, consumer)}\n{error}.\n{fix(need, where)}"
+            raise UsageError(text) from None
+
+    def _packages(self, need: Phase, where: Slice, consumer: str) -> Product | None:
         expected = expected_of(self.checkout, need, where)
         family = without_cuda_suffix(expected.names[0])
         offered = [
@@ -64,41 +71,26 @@ class InputFolder:
         ]
         if not offered:
             return None
-        try:
-            mains = [self._read(path) for path in offered]
-            main = self._choose(mains, expected, need, where)
-            packages = self._with_siblings(main, mains, expected, need)
-            given = self._given.setdefault(consumer, {})
-            given[need.name] = packages
-            _require_installable(packages, list(itertools.chain(*given.values())), expected)
-            return Product(need.name, packages, _manifest(main, need))
-        except (Unreadable, ValueError) as error:
-            raise UsageError(
-                f"{wanted(need, where, consumer)}\n{error}.\n{fix(need, where)}"
-            ) from None
+        mains = [self._read(path) for path in offered]
+        main = self._choose(mains, expected, need, where)
+        packages = self._with_siblings(main, mains, expected, need)
+        given = self._given.setdefault(consumer, {})
+        given[need.name] = packages
+        _require_installable(packages, list(itertools.chain(*given.values())), expected)
+        return Product(need.name, packages, _manifest(main, need))
 
-    def _by_manifest(self, need: Phase, where: Slice, consumer: str) -> Product | None:
+    def _by_manifest(self, need: Phase, where: Slice) -> Product | None:
         """Output that is no package is known by the manifest that came with it."""
         # Of two that fit, the one for this very CUDA version.
-        for path, manifest in sorted(
-            self._manifests.items(), key=lambda m: m[1].cuda != where.cuda
-        ):
+        listed = sorted(self._manifests.items(), key=lambda pair: pair[1].cuda != where.cuda)
+        for path, manifest in (pair for pair in listed if pair[1].phase == need.name):
             made_for = (manifest.arch, manifest.cuda.split(".")[0], manifest.py)
             pairs = zip(AXES, made_for, (where.arch, where.cuda_major, where.py), strict=True)
-            if manifest.phase == need.name and all(
-                a == b for axis, a, b in pairs if axis in need.varies
-            ):
-                try:
-                    self._require_same_source(manifest, need, str(path.parent))
-                    for file in (found := manifest.files_in(path.parent)):
-                        if not holds(file.path, file.sha256):
-                            raise ValueError(
-                                f"{file.path} is missing, or differs from its manifest"
-                            )
-                except ValueError as error:
-                    raise UsageError(
-                        f"{wanted(need, where, consumer)}\n{error}.\n{fix(need, where)}"
-                    ) from None
+            if all(a == b for axis, a, b in pairs if axis in need.varies):
+                self._require_same_source(manifest, need, str(path.parent))
+                for file in (found := manifest.files_in(path.parent)):
+                    if not holds(file.path, file.sha256):
+                        raise ValueError(f"{file.path} is missing, or differs from its manifest")
                 return Product(need.name, found, manifest)
         return None
 
@@ -182,7 +174,7 @@ def wanted(need: Phase, where: Slice, consumer: str) -> str:
     if not need.packages:
         return f"{consumer} needs the output of {need.name}."
     kind = "wheel" if need.output == "wheel" else "conda package"
-    name = without_cuda_suffix(need.packages[0].format(arch=where.arch, cuda=where.cuda_major))
+    name = without_cuda_suffix(where.packages([need])[0])
     return (
         f"{consumer} needs exactly one {name} {kind} for {where.arch} and CUDA {where.cuda_major}."
     )

@@ -8,14 +8,12 @@ from collections.abc import Iterable, Iterator
 from ucxx_build.base import machine
 from ucxx_build.base.errors import UsageError
 from ucxx_build.base.limits import JOBS
-from ucxx_build.packages.check import python_minor
 from ucxx_build.plan.model import Slice, job_id
-from ucxx_build.plan.releases import Release, numbers
+from ucxx_build.plan.releases import Release
 from ucxx_build.settings.declared import Settings
 from ucxx_build.settings.phases import Phase, PhaseSettings, all_phases
 from ucxx_build.settings.tables import AXES, MatrixSettings
-
-PR_ARCHES = ("x86_64", "aarch64")
+from ucxx_build.settings.values import numbers
 
 Values = tuple[str, ...]
 
@@ -79,7 +77,7 @@ class Matrix:
         arch = where.arch if "arch" in need.varies else ""
         fitting = places[arch, where.cuda] or places[arch, where.cuda_major] or places[arch, ""]
         if "py" in need.varies:
-            fitting = [s for s in fitting if python_minor(s.py) <= python_minor(where.py)]
+            fitting = [s for s in fitting if numbers(s.py) <= numbers(where.py)]
         if not fitting:
             raise UsageError(
                 f"{job_id(consumer, where)} needs {need.name} for {where.arch}, CUDA"
@@ -87,7 +85,7 @@ class Matrix:
                 " build."
                 f" Make [phases.{need.name}] and [phases.{consumer.name}] agree."
             )
-        return max(fitting, key=lambda s: (python_minor(s.py), numbers(s.cuda)))
+        return max(fitting, key=lambda s: (numbers(s.py), numbers(s.cuda)))
 
     def _cells(
         self, arches: Values, cudas: Values, pythons: Values, varies: tuple[str, ...]
@@ -171,7 +169,7 @@ class Matrix:
         if values:
             return tuple(values)
         if axis == "arch" and settings.preset:
-            return ("x86_64",) if own.gpu else PR_ARCHES  # Only those agents have GPUs.
+            return ("x86_64",) if own.gpu else machine.ARCHES  # Only those agents have GPUs.
         if axis == "arch":
             return (machine.arch(),)
         if axis == "py":

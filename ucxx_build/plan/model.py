@@ -1,11 +1,10 @@
 """A Plan: the frozen value that `plan`, `build` and `pipeline` all read."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from ucxx_build.base.files import digest_value
-from ucxx_build.packages.check import Expectation
 from ucxx_build.packages.manifest import Manifest
 from ucxx_build.packages.read import PackageFile
 from ucxx_build.plan.releases import Release
@@ -29,6 +28,11 @@ class Slice:
     def varied(self, phase: Phase) -> tuple[str, ...]:
         """The values that the phase depends on."""
         return tuple(getattr(self, axis) for axis in AXES if axis in phase.varies)
+
+    def packages(self, phases: Iterable[Phase]) -> tuple[str, ...]:
+        """The names of what these phases make for this slice."""
+        names = (name for phase in phases for name in phase.packages)
+        return tuple(name.format(arch=self.arch, cuda=self.cuda_major) for name in names)
 
 
 @dataclass(frozen=True)
@@ -84,14 +88,3 @@ class Plan:
 
 def job_id(phase: Phase, where: Slice) -> str:
     return f"{phase.name}:{where.name}"
-
-
-def expectation(checkout: Checkout, phase: Phase, where: Slice) -> Expectation:
-    """What the packages of `phase` must be to serve `where`."""
-    return Expectation(
-        names=tuple(name.format(arch=where.arch, cuda=where.cuda_major) for name in phase.packages),
-        versions=(checkout.version, f"{checkout.version}.post{checkout.stamp}"),
-        arch=where.arch,
-        cuda=where.cuda_major,
-        py=where.py,
-    )

@@ -23,18 +23,18 @@ from ucxx_build.source.checkout import Checkout, named_source, open_checkout, op
 Target = tuple[Phase, Slice]
 
 
-def make_plan(settings: Settings, names: Sequence[str], *, by_name: bool = False) -> Plan:
+def make_plan(
+    settings: Settings,
+    names: Sequence[str],
+    checkout: Checkout | None = None,
+    *,
+    by_name: bool = False,
+) -> Plan:
     """The jobs of the named phases, with what they need: `by_name`, even what is not enabled.
 
     A phase that cannot run is left out with its reason; if nothing remains, that is an error.
+    A caller that gives the `checkout` has checked the folders too.
     """
-    return plan_checkout(settings, None, names, by_name=by_name)
-
-
-def plan_checkout(
-    settings: Settings, checkout: Checkout | None, names: Sequence[str], *, by_name: bool = False
-) -> Plan:
-    """The same, for a caller that may have checked the folders and opened the checkout."""
     only_ucx = list(names) == [UCX]
     settings, notes = with_one_ucx(settings, builds_ucx=only_ucx)
     if checkout is None:

@@ -10,6 +10,7 @@ from ucxx_build.base.errors import UsageError
 from ucxx_build.base.resources import data, frozen
 from ucxx_build.settings.declared import RunnerSettings
 from ucxx_build.settings.tables import ReleaseSettings
+from ucxx_build.settings.values import numbers
 from ucxx_build.source.checkout import Checkout
 
 
@@ -95,10 +96,6 @@ def release_of(checkout: Checkout, settings: RunnerSettings) -> tuple[Release, s
         f" CUDA {', '.join(guess.cuda)} and Python {', '.join(guess.python)}."
         f" Record the real versions with `ucxx-build images.bump {name}`."
     )
-
-
-def numbers(version: str) -> list[int]:
-    return [int(part) for part in version.split(".")]
 
 
 def unknown_release(name: str) -> UsageError:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from ucxx_build.base import layout
 from ucxx_build.base.console import paint
-from ucxx_build.report.moved import moved_lines
 from ucxx_build.run.places import short
+from ucxx_build.run.resolved import Move
 from ucxx_build.run.results import Result
 
 # Kinds whose cause is the whole error, whatever a job printed around it.
 SELF_EXPLAINING = ("compiler", "linker", "disk", "network")
+MOVES_SHOWN = 15
 
 
 def by_error(results: Sequence[Result]) -> list[list[Result]]:
@@ -54,7 +55,7 @@ def annotation(group: Sequence[Result]) -> str:
 
 
 def _particulars(result: Result, width: int | None) -> list[str]:
-    lines = [layout.prose(line, width) for line in moved_lines(result.moved)]
+    lines = [layout.prose(line, width) for line in _moved_lines(result.moved)]
     if result.job.known_failure:
         lines.append(layout.prose(f"Known failure: {result.job.known_failure}", width))
     if result.log:
@@ -63,4 +64,15 @@ def _particulars(result: Result, width: int | None) -> list[str]:
         lines.append(layout.command(result.reproduce, width, lead="Reproduce with: "))
     if result.reproduce_case:
         lines.append(layout.command(result.reproduce_case, width, lead="Only that case: "))
+    return lines
+
+
+def _moved_lines(moved: Sequence[Move] | None) -> list[str]:
+    if moved is None:
+        return []
+    if not moved:
+        return ["No package that it resolved differs from its last green run."]
+    lines = ["Since its last green run:", *(f"    {move}" for move in moved[:MOVES_SHOWN])]
+    if len(moved) > MOVES_SHOWN:
+        lines.append(f"    ... and {len(moved) - MOVES_SHOWN} more, which the JSON report lists.")
     return lines

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ucxx_build.base.masking import without_credentials
+from ucxx_build.packages.model import conda_stem
 from ucxx_build.packages.read import name_in_file_name
 from ucxx_build.plan.model import Plan, Product, Slice
 from ucxx_build.run.places import Places, short
@@ -96,8 +97,7 @@ def _conda(plan: Plan, settings: JobSettings, packages: Sequence[Path], from_her
     for channel in dict.fromkeys([*ours, *others]):
         words += ["-c", channel]
     for path in packages:
-        stem = path.name.removesuffix(".conda").removesuffix(".tar.bz2")
-        words.append("=".join(stem.rsplit("-", 2)))
+        words.append("=".join(conda_stem(path.name).rsplit("-", 2)))
     return shlex.join(words)
 
 

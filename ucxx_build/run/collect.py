@@ -1,28 +1,25 @@
 """What a finished script left behind: the notes of its shims, and the reports of its tests."""
 
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ucxx_build.base.files import read_json_or_empty
 from ucxx_build.base.limits import RECORD_BYTES
 
 
-@dataclass(frozen=True, kw_only=True)
-class State:
-    shims: tuple[str, ...]
-    warnings: tuple[str, ...]
-    compiles: tuple[int, int] | None
-    suites: tuple[bytes, ...]
+def read_state(state: Path) -> dict[str, Any]:
+    """As fields of the job's Result."""
+    return {
+        "shims": tuple(sorted(set(lines(state / "shims")))),
+        "warnings": tuple(lines(state / "warnings")),
+        "compiles": _compiles(state / "sccache.json"),
+        "suites": junit_reports(state),
+    }
 
 
-def read_state(state: Path) -> State:
+def junit_reports(state: Path) -> tuple[bytes, ...]:
     reports = [path for path in sorted(state.glob("junit/*.xml")) if path.is_file()]
-    return State(
-        shims=tuple(sorted(set(lines(state / "shims")))),
-        warnings=tuple(lines(state / "warnings")),
-        compiles=_compiles(state / "sccache.json"),
-        suites=tuple(p.read_bytes() for p in reports if p.stat().st_size <= RECORD_BYTES),
-    )
+    return tuple(path.read_bytes() for path in reports if path.stat().st_size <= RECORD_BYTES)
 
 
 def lines(path: Path) -> list[str]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import shutil
 import threading
 import time
@@ -157,9 +158,6 @@ class Execution:
     def _update(self, **changes: object) -> None:
         self.result = dataclasses.replace(self.result, **changes)  # type: ignore[arg-type]
 
-    def _show(self, lines: bytes) -> None:
-        self.run.reporter.output(self.job, lines)
-
     def _fail(self, kind: str, message: str) -> None:
         from ucxx_build.diagnosis.explain import Diagnosis
 
@@ -170,10 +168,11 @@ class Execution:
     def _attempt_until_settled(self) -> None:
         """Each attempt has a log of its own, so that a diagnosis reads only the last."""
         path = self.run.places.log(self.job)
+        show = functools.partial(self.run.reporter.output, self.job)
         for earlier in path.parent.glob(f"{path.stem}.attempt*.log"):
             earlier.unlink()
         while True:
-            with JobLog(path, self._show) as log:
+            with contextlib.closing(JobLog(path, show)) as log:
                 self._attempt(log)
                 if not self._worth_repeating():
                     return
@@ -209,8 +208,7 @@ class Execution:
                     outcome = run.runner.execute(launch, self.slot.host, log.write, self.cancel)
                     self._update(script_seconds=time.monotonic() - started)
                 log.flush()
-                state = collect.read_state(lane / "job/state")
-                self._update(**dataclasses.asdict(state))
+                self._update(**collect.read_state(lane / "job/state"))
                 self._update(resolved=read_resolved(lane / "job", run.plan, job))
                 if outcome.code or outcome.timed_out:
                     self._explain(outcome, log)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Self
 
 from ucxx_build.base.masking import longest_secret, mask_bytes, to_bytes
 
@@ -18,10 +17,7 @@ class JobLog:
         self._held = bytearray()
         self._file = path.open("wb")
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         with self._file:
             self.flush()
 

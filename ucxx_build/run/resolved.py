@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ucxx_build.base import files
-from ucxx_build.base.limits import RECORD_BYTES
 from ucxx_build.base.resources import data
+from ucxx_build.packages.conda import read_info
+from ucxx_build.packages.model import normal_name
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.run.collect import lines
 
@@ -61,16 +62,11 @@ def read_resolved(folder: Path, plan: Plan, job: Job) -> Resolved:
     for package in (*folder.glob("out/*/*.conda"), *folder.glob("out/*/*.tar.bz2")):
         if job.phase.output == "conda" and package.is_file():
             records += _in_rendered_recipe(package)
-    where = job.slice
-    ours = {
-        name.format(arch=where.arch, cuda=where.cuda_major)
-        for phase in plan.phases.values()
-        for name in phase.packages
-    }
+    ours = job.slice.packages(plan.phases.values())
     found = defaultdict(set)
     for environment, match in records:
         name, build = match["name"], match.groupdict().get("build")
-        name = name if build else re.sub(r"[-_.]+", "-", name).lower()
+        name = name if build else normal_name(name)
         if name not in ours:
             found[environment].add(" ".join(filter(None, (name, match["version"], build))))
     return {environment: sorted(found[environment]) for environment in sorted(found)}
@@ -78,15 +74,10 @@ def read_resolved(folder: Path, plan: Plan, job: Job) -> Resolved:
 
 def _in_rendered_recipe(package: Path) -> Iterator[tuple[str, re.Match[str]]]:
     """By its indentation, which rattler-build fixes: parsing each as YAML would take a second."""
-    from conda_package_streaming.package_streaming import stream_conda_info
-
     text = ""
     # Each archive layer has errors of its own, and the check of the packages reports them.
-    with contextlib.suppress(Exception), package.open("rb") as file:
-        for archive, member in stream_conda_info(str(package), file):
-            if member.name == "info/recipe/rendered_recipe.yaml":
-                content = archive.extractfile(member)
-                text = content.read(RECORD_BYTES).decode(errors="replace") if content else ""
+    with contextlib.suppress(Exception):
+        text = read_info(package, "info/recipe/rendered_recipe.yaml").decode(errors="replace")
     for section in re.findall(r"(?m)^finalized_\w*dependencies:\n((?: .*\n)*)", text):
         for part, body in re.findall(r"(?m)^  (build|host):\n((?:   .*\n)*)", section):
             for match in re.finditer(rf"(?m)^ +fn: {_CONDA}\.(conda|tar\.bz2)$", body):

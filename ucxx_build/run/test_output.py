@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ucxx_build.base.errors import first_few
 from ucxx_build.plan.model import Job, Plan
-from ucxx_build.run.collect import lines, read_state
+from ucxx_build.run.collect import junit_reports, lines
 from ucxx_build.run.outputs import Checked, Output, WrongResult
 from ucxx_build.run.reported_cases import cases_in, failed_cases
 from ucxx_build.run.results import Result
@@ -31,7 +31,7 @@ class NoMatch(WrongResult):
 
 class Tests(Output):
     def check(self, folder: Path, plan: Plan, job: Job, spec: JobSpec) -> Checked:
-        reports = read_state(folder / "state").suites
+        reports = junit_reports(folder / "state")
         failed, flaky = failed_cases(reports)
         if failed:
             raise FailedCases(f"its test reports hold failed cases: {first_few(failed, 5)}")

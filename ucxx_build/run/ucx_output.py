@@ -8,7 +8,8 @@ import tarfile
 from pathlib import Path
 
 from ucxx_build.base import files
-from ucxx_build.packages.read import ELF_MACHINES, PackageFile
+from ucxx_build.packages import payload
+from ucxx_build.packages.read import PackageFile
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.plan.paths import ucx_library_dir
 from ucxx_build.run.outputs import Checked, Output, WrongResult
@@ -26,10 +27,8 @@ class UcxInstallation(Output):
             if not (prefix / name).is_file():
                 raise WrongResult(f"the UCX that it installed has no {name}")
             with (prefix / name).open("rb") as file:
-                head = file.read(20)
-            machine = ELF_MACHINES.get(int.from_bytes(head[18:], "little"))
-            if ".so" in name and (head[:4], machine) != (b"\x7fELF", job.slice.arch):
-                raise WrongResult(f"its {name} is not a library for {job.slice.arch}")
+                if ".so" in name and payload.scan(file).cpu != job.slice.arch:
+                    raise WrongResult(f"its {name} is not a library for {job.slice.arch}")
         checkout = plan.checkout_of(job.phase)
         archive = folder / f"{NAME}.tar.gz"
         _pack(prefix, {"commit": checkout.commit, "edited": checkout.edited}, archive)

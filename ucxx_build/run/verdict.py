@@ -15,12 +15,12 @@ OWN_FAULTS = ("engine", "setup", "disk", "sccache")
 MISHAPS = {"network": "the network failed", "memory": "memory ran out"}
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class BisectStep:
     commit: str
     subject: str
-    verdict: Verdict
-    reason: str
+    verdict: Verdict = "skip"
+    reason: str = ""
     failure: Result | None = None  # The job that decided the verdict.
     results: Sequence[Result] = ()
     seconds: float = 0.0

@@ -3,47 +3,25 @@
 Only the tasks and the planner take the whole `Settings`. Other code takes the group that it needs.
 """
 
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ucxx_build.settings import tables, values
 from ucxx_build.settings.folders import work_root
 from ucxx_build.settings.options import Named, Repeated, Use, option
 from ucxx_build.settings.phases import PhaseSettings
 from ucxx_build.settings.pipeline import PipelineSettings
 from ucxx_build.settings.shared_cache import SHARED_PLACE
-from ucxx_build.settings.tables import (
-    CacheSettings,
-    ImageSettings,
-    KnownFailure,
-    MatrixSettings,
-    Mount,
-    Network,
-    ReleaseSettings,
-    UcxSettings,
-)
-from ucxx_build.settings.values import (
-    ARCH,
-    ASSIGNMENT,
-    CMAKE_NAME,
-    CUDA,
-    PATH,
-    PLACE,
-    PYTHON,
-    RELEASE,
-    SIZE,
-    SWITCH,
-    TEXT,
-    VARIABLE,
-    VERBATIM,
-    VERSION,
-    choice,
-    number,
-    several,
-)
+from ucxx_build.settings.values import PATH, SWITCH, TEXT, choice, number, several
 
 SCHEMA = 1
+REPEATED = Use.REPRODUCE | Use.PIPELINE
+
+flag = functools.partial(option, flag=True)
+flag_only = functools.partial(flag, in_file=False)
 
 
 def _folder(variable: str, help: str) -> Any:
@@ -54,42 +32,29 @@ def _folder(variable: str, help: str) -> Any:
 class MachineSettings:
     """This machine: its cache, its network, and what the command prints."""
 
-    config: Path | None = option(
-        PATH,
-        "The settings file. Default: ucxx-build.toml, if there.",
-        flag=True,
-        in_file=False,
-        use=Use.DEMO,
+    config: Path | None = flag_only(
+        PATH, "The settings file. Default: ucxx-build.toml, if there.", use=Use.DEMO
     )
     schema: int = option(number(1), "The version of the settings format.", SCHEMA)
-    cache_dir: Path = option(
-        PATH, "Default: ucxx-build under the user's cache folder.", flag=True, use=Use.DEMO
+    cache_dir: Path = flag(PATH, "Default: ucxx-build under the user's cache folder.", use=Use.DEMO)
+    cache: tables.CacheSettings = option(
+        tables.CacheSettings, "Sizes and ages.", use=Use.PIPELINE | Use.DEMO
     )
-    cache: CacheSettings = option(CacheSettings, "Sizes and ages.", use=Use.PIPELINE | Use.DEMO)
-    shared_cache: str | None = option(
+    shared_cache: str | None = flag(
         SHARED_PLACE,
         "A folder, or oci://REGISTRY/REPOSITORY, that machines share results through.",
-        flag=True,
         use=Use.PIPELINE,
     )
-    shared_cache_write: bool = option(SWITCH, "Write to the shared cache too.", flag=True)
-    network: Network = option(
-        Network, "Mirrors, proxies and certificates.", use=Use.PIPELINE | Use.DEMO
+    shared_cache_write: bool = flag(SWITCH, "Write to the shared cache too.")
+    network: tables.Network = option(
+        tables.Network, "Mirrors, proxies and certificates.", use=Use.PIPELINE | Use.DEMO
     )
-    mounts: tuple[Mount, ...] = option(
-        Repeated(Mount), "Files and folders that jobs can read.", use=Use.PIPELINE
+    mounts: tuple[tables.Mount, ...] = option(
+        Repeated(tables.Mount), "Files and folders that jobs can read.", use=Use.PIPELINE
     )
-    force: bool = option(
-        SWITCH, "Build even what is cached.", flag=True, in_file=False, use=Use.PIPELINE
-    )
-    json: bool = option(
-        SWITCH,
-        "Print nothing but JSON on stdout.",
-        flag=True,
-        in_file=False,
-        use=Use.NOT_IN_PIPELINE,
-    )
-    quiet: bool = option(SWITCH, "Print only starts, ends and failures.", flag=True)
+    force: bool = flag_only(SWITCH, "Build even what is cached.", use=Use.PIPELINE)
+    json: bool = flag_only(SWITCH, "Print nothing but JSON on stdout.", use=Use.NOT_IN_PIPELINE)
+    quiet: bool = flag(SWITCH, "Print only starts, ends and failures.")
     # For each top-level setting that was given: "flag", "variable" or "file".
     origins: Mapping[str, str] = field(default_factory=dict)
 
@@ -103,11 +68,8 @@ class MachineSettings:
 class OutputSettings(MachineSettings):
     """Where packages come from and where results go."""
 
-    output: Path | None = option(
-        PATH,
-        "Packages go to DIR/<phase>/<slice>/. Default: dist.",
-        flag=True,
-        use=Use.NOT_IN_PIPELINE,
+    output: Path | None = flag(
+        PATH, "Packages go to DIR/<phase>/<slice>/. Default: dist.", use=Use.NOT_IN_PIPELINE
     )
     phase_output: Path | None = option(
         PATH,
@@ -115,10 +77,9 @@ class OutputSettings(MachineSettings):
         variable="RAPIDS_BLD_OUTPUT_DIR",
         in_file=False,
     )
-    inputs: Path | None = option(
+    inputs: Path | None = flag(
         PATH,
         "Packages from earlier jobs, at any depth.",
-        flag=True,
         variable="WHEEL_INPUT_DIR",
         use=Use.NOT_IN_PIPELINE,
     )
@@ -132,11 +93,11 @@ class OutputSettings(MachineSettings):
     ucx_tarball: Path | None = _folder(
         "UCX_PR_TARBALL", "For the task ucx: its archive goes here too."
     )
-    log_dir: Path | None = option(
-        PATH, "Where logs go. Default: logs in the output.", flag=True, use=Use.NOT_IN_PIPELINE
+    log_dir: Path | None = flag(
+        PATH, "Where logs go. Default: logs in the output.", use=Use.NOT_IN_PIPELINE
     )
-    junit: Path | None = option(
-        PATH, "Write jobs and their tests as JUnit XML here.", flag=True, use=Use.NOT_IN_PIPELINE
+    junit: Path | None = flag(
+        PATH, "Write jobs and their tests as JUnit XML here.", use=Use.NOT_IN_PIPELINE
     )
 
     @property
@@ -154,30 +115,20 @@ class OutputSettings(MachineSettings):
 class SourceSettings(OutputSettings):
     """Which source is built, and as which version."""
 
-    source: str | None = option(
-        PLACE, "A UCXX checkout, or a git URL.", flag=True, variable="UCXX_DIR"
+    source: str | None = flag(values.PLACE, "A UCXX checkout, or a git URL.", variable="UCXX_DIR")
+    ref: str | None = flag(TEXT, "The branch, tag or commit to build from a clone.")
+    ucx_source: str | None = flag(
+        values.PLACE, "A UCX checkout or git URL, to build first and then build against."
     )
-    ref: str | None = option(TEXT, "The branch, tag or commit to build from a clone.", flag=True)
-    ucx_source: str | None = option(
-        PLACE, "A UCX checkout or git URL, to build first and then build against.", flag=True
-    )
-    ucx_ref: str | None = option(TEXT, "The branch, tag or commit of --ucx-source.", flag=True)
+    ucx_ref: str | None = flag(TEXT, "The branch, tag or commit of --ucx-source.")
     patches: tuple[Path, ...] = option(
         several(PATH, commas=False),
         "Patch files, applied in order to the private copy.",
         use=Use.PIPELINE,
     )
-    release: bool = option(
-        SWITCH,
-        "A release build: plain version, release channel.",
-        flag=True,
-        use=Use.REPRODUCE | Use.PIPELINE,
-    )
-    package_version: str | None = option(
-        VERSION,
-        "The version to build, instead of the one from git's tags.",
-        flag=True,
-        use=Use.REPRODUCE | Use.PIPELINE,
+    release: bool = flag(SWITCH, "A release build: plain version, release channel.", use=REPEATED)
+    package_version: str | None = flag(
+        values.VERSION, "The version to build, instead of the one from git's tags.", use=REPEATED
     )
 
 
@@ -185,48 +136,34 @@ class SourceSettings(OutputSettings):
 class SliceSettings:
     """Which jobs there are."""
 
-    arch: tuple[str, ...] = option(
-        several(ARCH), "x86_64 or aarch64, or a comma list.", flag=True, in_file=False
-    )
-    cuda: tuple[str, ...] = option(
-        several(CUDA),
+    arch: tuple[str, ...] = flag_only(several(values.ARCH), "x86_64 or aarch64, or a comma list.")
+    cuda: tuple[str, ...] = flag_only(
+        several(values.CUDA),
         "A CUDA version such as 12.9.1, or a comma list.",
-        flag=True,
         variable="RAPIDS_CUDA_VERSION",
-        in_file=False,
     )
-    py: tuple[str, ...] = option(
-        several(PYTHON),
+    py: tuple[str, ...] = flag_only(
+        several(values.PYTHON),
         "A Python version such as 3.11, or a comma list.",
-        flag=True,
         variable="RAPIDS_PY_VERSION",
-        in_file=False,
     )
-    preset: str | None = option(choice("pr"), "pr: the pipeline's matrix.", flag=True)
-    only: tuple[str, ...] = option(
-        several(TEXT), "Select job ids by glob, with what they need.", flag=True, in_file=False
+    preset: str | None = flag(choice("pr"), "pr: the pipeline's matrix.")
+    only: tuple[str, ...] = flag_only(several(TEXT), "Select job ids by glob, with what they need.")
+    sample: int | None = flag(
+        number(1), "Pick this many slices, covering the most pairs of values."
     )
-    sample: int | None = option(
-        number(1), "Pick this many slices, covering the most pairs of values.", flag=True
+    seed: int = flag(number(0), "The seed of --sample.", 0)
+    no_deps: bool = flag_only(
+        SWITCH, "Never build what a job needs; it must be supplied.", use=Use.NOT_IN_PIPELINE
     )
-    seed: int = option(number(0), "The seed of --sample.", 0, flag=True)
-    no_deps: bool = option(
-        SWITCH,
-        "Never build what a job needs; it must be supplied.",
-        flag=True,
-        in_file=False,
-        use=Use.NOT_IN_PIPELINE,
-    )
-    gpu: bool = option(SWITCH, "Give test jobs the GPUs.", flag=True, variable="IS_GPU")
-    timeout: int | None = option(
-        number(1), "Seconds that each job may take.", flag=True, use=Use.REPRODUCE
-    )
-    matrix: MatrixSettings = option(MatrixSettings, "The slices to build.")
+    gpu: bool = flag(SWITCH, "Give test jobs the GPUs.", variable="IS_GPU")
+    timeout: int | None = flag(number(1), "Seconds that each job may take.", use=Use.REPRODUCE)
+    matrix: tables.MatrixSettings = option(tables.MatrixSettings, "The slices to build.")
     phases: Mapping[str, PhaseSettings] = option(
         Named(TEXT, PhaseSettings), "Overrides for one phase, or with `script` a phase of your own."
     )
-    known_failures: tuple[KnownFailure, ...] = option(
-        Repeated(KnownFailure),
+    known_failures: tuple[tables.KnownFailure, ...] = option(
+        Repeated(tables.KnownFailure),
         "Jobs that run, but whose failure does not fail the run.",
         use=Use.PIPELINE,
     )
@@ -236,41 +173,33 @@ class SliceSettings:
 class RunnerSettings(OutputSettings):
     """Where jobs run."""
 
-    runner: str = option(
+    runner: str = flag(
         choice("auto", "docker", "inplace", "local"),
         "auto, docker, inplace or local.",
         "auto",
-        flag=True,
         use=Use.DEMO,
     )
-    base: str = option(
-        choice("rapids", "locked"),
-        "The base image: rapids or locked.",
-        "rapids",
-        flag=True,
-        use=Use.PIPELINE,
+    base: str = flag(
+        choice("rapids", "locked"), "The base image: rapids or locked.", "rapids", use=Use.PIPELINE
     )
-    image: str | None = option(
-        TEXT,
-        "Run in exactly this image instead of a derived one.",
-        flag=True,
-        in_file=False,
-        use=Use.PIPELINE_DOCKER,
+    image: str | None = flag_only(
+        TEXT, "Run in exactly this image instead of a derived one.", use=Use.PIPELINE_DOCKER
     )
-    memory: int | None = option(
-        SIZE,
+    memory: int | None = flag(
+        values.SIZE,
         "The memory limit of each container, such as 8G.",
-        flag=True,
         use=Use.REPRODUCE | Use.PIPELINE_DOCKER,
     )
     engines: Mapping[str, tuple[str, ...]] = option(
-        Named(ARCH, several(TEXT)),
+        Named(values.ARCH, several(TEXT)),
         "Docker engines for each architecture: URLs or context names.",
         use=Use.PIPELINE_DOCKER | Use.DEMO,
     )
-    images: ImageSettings = option(ImageSettings, "The derived images.", use=Use.PIPELINE_DOCKER)
-    releases: Mapping[str, ReleaseSettings] = option(
-        Named(RELEASE, ReleaseSettings),
+    images: tables.ImageSettings = option(
+        tables.ImageSettings, "The derived images.", use=Use.PIPELINE_DOCKER
+    )
+    releases: Mapping[str, tables.ReleaseSettings] = option(
+        Named(values.RELEASE, tables.ReleaseSettings),
         "Additions to the table of RAPIDS images.",
         use=Use.PIPELINE_DOCKER,
     )
@@ -280,57 +209,46 @@ class RunnerSettings(OutputSettings):
 class JobSettings(SourceSettings):
     """What jobs are given. All of it reaches the cache key, through the JobSpec."""
 
-    sccache: str = option(
-        choice("local", "off", "image"),
-        "local, off or image.",
-        "local",
-        flag=True,
-        use=Use.REPRODUCE | Use.PIPELINE,
+    sccache: str = flag(
+        choice("local", "off", "image"), "local, off or image.", "local", use=REPEATED
     )
-    ucx_prefix: Path | None = option(
+    ucx_prefix: Path | None = flag(
         PATH,
         "Build and test against the UCX installed here.",
-        flag=True,
         variable="UCX_PR_PREFIX",
         use=Use.REPRODUCE,
     )
-    build_type: str | None = option(
+    build_type: str | None = flag(
         choice("debug", "release", "relwithdebinfo", "minsizerel"),
         "CMake's build type, such as Debug.",
-        flag=True,
-        use=Use.REPRODUCE | Use.PIPELINE,
+        use=REPEATED,
     )
-    sanitize: str | None = option(
+    sanitize: str | None = flag(
         choice("address", "thread", "undefined"),
         "A compiler sanitizer: address, thread or undefined.",
-        flag=True,
-        use=Use.REPRODUCE | Use.PIPELINE,
+        use=REPEATED,
     )
-    filter: str | None = option(
-        TEXT,
-        "Run only the test cases that match.",
-        flag=True,
-        in_file=False,
-        use=Use.REPRODUCE | Use.PIPELINE,
-    )
-    env_flags: tuple[str, ...] = option(
-        several(ASSIGNMENT, commas=False),
+    filter: str | None = flag_only(TEXT, "Run only the test cases that match.", use=REPEATED)
+    env_flags: tuple[str, ...] = flag_only(
+        several(values.ASSIGNMENT, commas=False),
         "NAME=VALUE: a variable for the jobs. May be repeated.",
-        flag=True,
-        in_file=False,
-        use=Use.REPRODUCE | Use.PIPELINE,
+        use=REPEATED,
     )
-    ucx: UcxSettings = option(UcxSettings, "How --ucx-source is built.", use=Use.PIPELINE)
+    ucx: tables.UcxSettings = option(
+        tables.UcxSettings, "How --ucx-source is built.", use=Use.PIPELINE
+    )
     env: Mapping[str, str] = option(
-        Named(VARIABLE, VERBATIM), "Variables set in every job.", use=Use.PIPELINE
+        Named(values.VARIABLE, values.VERBATIM), "Variables set in every job.", use=Use.PIPELINE
     )
     pass_env: tuple[str, ...] = option(
-        several(VARIABLE),
+        several(values.VARIABLE),
         "Variables passed on to jobs. Secret ones stay out of the cache key.",
         use=Use.PIPELINE | Use.DEMO,
     )
     cmake: Mapping[str, str] = option(
-        Named(CMAKE_NAME, VERBATIM), "Cache entries for every CMake configure.", use=Use.PIPELINE
+        Named(values.CMAKE_NAME, values.VERBATIM),
+        "Cache entries for every CMake configure.",
+        use=Use.PIPELINE,
     )
 
     @property
@@ -342,23 +260,16 @@ class JobSettings(SourceSettings):
 class RunSettings(OutputSettings):
     """How a run goes about its jobs."""
 
-    jobs: int | None = option(
-        number(1),
-        "How many jobs run at once on a machine.",
-        flag=True,
-        use=Use.NOT_IN_PIPELINE | Use.DEMO,
+    jobs: int | None = flag(
+        number(1), "How many jobs run at once on a machine.", use=Use.NOT_IN_PIPELINE | Use.DEMO
     )
-    retries: int = option(
-        number(0), "Repeat a job after a network failure.", 0, flag=True, use=Use.PIPELINE
+    retries: int = flag(number(0), "Repeat a job after a network failure.", 0, use=Use.PIPELINE)
+    retry_tests: bool = flag(SWITCH, "Let --retries repeat failed tests too.", use=Use.PIPELINE)
+    fail_fast: bool = flag(
+        SWITCH, "Cancel the other jobs after a failure.", use=Use.NOT_IN_PIPELINE
     )
-    retry_tests: bool = option(
-        SWITCH, "Let --retries repeat failed tests too.", flag=True, use=Use.PIPELINE
-    )
-    fail_fast: bool = option(
-        SWITCH, "Cancel the other jobs after a failure.", flag=True, use=Use.NOT_IN_PIPELINE
-    )
-    keep_failed: bool = option(
-        SWITCH, "Keep a failed job's work folder for shell.", flag=True, use=Use.NOT_IN_PIPELINE
+    keep_failed: bool = flag(
+        SWITCH, "Keep a failed job's work folder for shell.", use=Use.NOT_IN_PIPELINE
     )
 
 

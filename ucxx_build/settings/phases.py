@@ -11,21 +11,10 @@ from pathlib import Path
 
 from ucxx_build.base.errors import UsageError, refuse, suggest
 from ucxx_build.base.resources import data, frozen
+from ucxx_build.settings import values
 from ucxx_build.settings.options import Named, option, options_of
 from ucxx_build.settings.tables import AXES, MatrixSettings
-from ucxx_build.settings.values import (
-    INSIDE,
-    PATH,
-    PHASE,
-    SWITCH,
-    TEXT,
-    VARIABLE,
-    VERBATIM,
-    choice,
-    matching,
-    number,
-    several,
-)
+from ucxx_build.settings.values import PHASE, SWITCH, TEXT, choice, matching, number, several
 
 UCX = "ucx"
 OWN_NAME = r"[a-z][a-z0-9_]{0,39}"
@@ -44,9 +33,9 @@ class Definition:
     """What a phase is. The settings can give these keys only to a phase of their own."""
 
     summary: str = option(TEXT, "The task's help.", "")
-    script: str = option(INSIDE, "What to run, from the top of the checkout.", "")
+    script: str = option(values.INSIDE, "What to run, from the top of the checkout.", "")
     script_file: Path | None = option(
-        PATH,
+        values.PATH,
         "In place of `script`: one that is kept outside the checkout, from this file's folder.",
     )
     image: str = option(choice("conda", "wheel"), "conda or wheel.", "conda")
@@ -65,7 +54,7 @@ class Definition:
     )
     varies: tuple[str, ...] = option(several(choice(*AXES)), "What it depends on.", AXES)
     hidden: tuple[str, ...] = option(
-        several(INSIDE, commas=False),
+        several(values.INSIDE, commas=False),
         "Files, and folders ending in /, left out of its copy and key.",
     )
     downloads: tuple[str, ...] = option(
@@ -82,7 +71,9 @@ class Definition:
     needs_gpu: bool = option(
         SWITCH, "Leave it out on CPU slices, unless its script says `# ucxx-build: needs no GPU`."
     )
-    cpu_env: Mapping[str, str] = option(Named(VARIABLE, VERBATIM), "Variables on CPU slices.")
+    cpu_env: Mapping[str, str] = option(
+        Named(values.VARIABLE, values.VERBATIM), "Variables on CPU slices."
+    )
     typical_seconds: int = option(number(1), "Its weight for the scheduler.", 60)
 
 
@@ -94,7 +85,9 @@ class PhaseSettings(Definition, MatrixSettings):
         MatrixSettings, "For tests: further slices, on GPUs, in place of those of the preset."
     )
     timeout: int | None = option(number(1), "Seconds that this phase may take.")
-    env: Mapping[str, str] = option(Named(VARIABLE, VERBATIM), "Variables for this phase alone.")
+    env: Mapping[str, str] = option(
+        Named(values.VARIABLE, values.VERBATIM), "Variables for this phase alone."
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

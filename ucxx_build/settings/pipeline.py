@@ -4,14 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ucxx_build.settings.options import Named, option
-from ucxx_build.settings.values import (
-    ARCH,
-    SWITCH,
-    TEXT,
-    choice,
-    matching,
-    several,
-)
+from ucxx_build.settings.values import ARCH, SWITCH, TEXT, choice, matching, several
 
 _PIPELINE_VARIABLE = matching(r"[A-Za-z_][\w.]*", "the name of a pipeline variable, without $( )")
 _BRANCH = matching(r"[\w./*+-]+", "a branch or ref, in which * stands for any text")

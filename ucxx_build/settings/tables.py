@@ -3,28 +3,16 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from ucxx_build.settings import values
 from ucxx_build.settings.options import option
-from ucxx_build.settings.values import (
-    ARCH,
-    CHANNEL,
-    CUDA,
-    PATH,
-    PLACE,
-    PYTHON,
-    SIZE,
-    SWITCH,
-    TEXT,
-    WORDS,
-    number,
-    several,
-)
+from ucxx_build.settings.values import CUDA, PATH, PYTHON, SIZE, SWITCH, TEXT, number, several
 
 AXES = ("arch", "cuda", "py")
 
 
 @dataclass(frozen=True, kw_only=True)
 class MatrixSettings:
-    arch: tuple[str, ...] = option(several(ARCH), "Architectures to build for.")
+    arch: tuple[str, ...] = option(several(values.ARCH), "Architectures to build for.")
     cuda: tuple[str, ...] = option(several(CUDA), "CUDA versions to build for.")
     py: tuple[str, ...] = option(several(PYTHON), "Python versions to build for.")
 
@@ -32,7 +20,8 @@ class MatrixSettings:
 @dataclass(frozen=True, kw_only=True)
 class Network:
     conda_channels: tuple[str, ...] = option(
-        several(CHANNEL, commas=False), "Names, URLs or folders that replace the conda channels."
+        several(values.CHANNEL, commas=False),
+        "Names, URLs or folders that replace the conda channels.",
     )
     conda_mirror: str | None = option(TEXT, "The address under which named channels are found.")
     pip_indexes: tuple[str, ...] = option(
@@ -40,7 +29,7 @@ class Network:
         "Indexes that replace pip's, the nightly one included. \"default\" is pip's own.",
     )
     pip_find_links: tuple[str, ...] = option(
-        several(PLACE, commas=False), "Folders or pages of wheels that pip also reads."
+        several(values.PLACE, commas=False), "Folders or pages of wheels that pip also reads."
     )
     container: str = option(TEXT, "The Docker network of build jobs.", "host")
     test_container: str = option(TEXT, "The Docker network of test jobs.", "bridge")
@@ -103,7 +92,7 @@ class KnownFailure:
 @dataclass(frozen=True, kw_only=True)
 class UcxSettings:
     command: tuple[str, ...] = option(
-        WORDS,
+        values.WORDS,
         "Your command that builds UCX, as a list of words. It runs at the top of a copy of the"
         " checkout, and installs into $UCX_PR_PREFIX or packs an installation as $UCX_PR_TARBALL.",
     )

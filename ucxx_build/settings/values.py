@@ -80,6 +80,11 @@ def _assignment(raw: object, base: Path) -> str:
     return text
 
 
+def numbers(version: str) -> tuple[int, ...]:
+    """By these, 3.9 comes before 3.11."""
+    return tuple(map(int, re.findall(r"\d+", version)))
+
+
 def is_url(text: str) -> bool:
     return bool(re.match(r"[a-z][a-z0-9+]*://|[\w.-]+@[\w.-]+:", text))
 
@@ -157,12 +162,8 @@ def several(kind: ValueType, *, commas: bool = True) -> ValueType:
     def read(raw: object, base: Path) -> tuple[Any, ...]:
         items: list[object] = []
         for item in raw if isinstance(raw, list) else [raw]:
-            split = commas and isinstance(item, str)
-            items += (
-                [part for part in str(item).split(",") if part.strip()] or [item]
-                if split
-                else [item]
-            )
+            parts = item.split(",") if commas and isinstance(item, str) else []
+            items += [part for part in parts if part.strip()] or [item]
         return tuple(dict.fromkeys(kind.read(item, base) for item in items))
 
     return ValueType(

@@ -1,5 +1,6 @@
 """The facts about a checkout that a plan rests on."""
 
+import dataclasses
 import functools
 import os
 import re
@@ -32,11 +33,11 @@ class Checkout:
     commit: str
     edited: bool  # It differs from the commit.
     stamp: str  # The head commit's time in UTC, as YYMMDDhhmmss.
-    tag: str | None
-    version: str
-    rapids: str  # The RAPIDS release, as YY.MM.
+    tag: str | None = None
+    version: str = ""
+    rapids: str = ""  # The RAPIDS release, as YY.MM.
     files: SourceTree  # With the patches applied.
-    patches: Mapping[str, str]
+    patches: Mapping[str, str] = dataclasses.field(default_factory=dict)
     notes: tuple[str, ...]
 
     @functools.cached_property
@@ -80,25 +81,18 @@ def _read(root: Path, shown: str, settings: SourceSettings) -> Checkout:
         raise UsageError(
             f"{shown} is not the top of a git repository, which UCXX's recipes need.\n{POINT_AT}"
         )
-    commit, stamp = _head(root, shown, POINT_AT)
     if root in (
         p.resolve() for p in (settings.output_dir, settings.cache_dir, settings.phase_output) if p
     ):
         raise UsageError(f"{root} is the checkout itself.\nName another output and cache folder.")
-    edited = in_background(lambda: _is_edited(root, settings))
-    files, notes = read_tree(root, own_files(root, settings))
-    for patch in settings.patches:
-        files = apply_patch(files, patch)
-    version, tag = package_version(root, commit, settings)
-    notes += _windows_scripts(files, scripts, root)
+    plain = _as_it_is(root, shown, settings, POINT_AT)
+    files = functools.reduce(apply_patch, settings.patches, plain.files)
+    version, tag = package_version(root, plain.commit, settings)
+    notes = [*plain.notes, *_windows_scripts(files, scripts, root)]
     if not settings.package_version and "VERSION" in files:
         notes += tags_behind(version, tag, files["VERSION"].text())
-    return Checkout(
-        root=root,
-        origin=without_credentials(shown) if is_url(shown) else os.path.realpath(shown),
-        commit=commit,
-        edited=edited.result(),
-        stamp=stamp,
+    return dataclasses.replace(
+        plain,
         tag=tag,
         version=version,
         rapids=_rapids_release(files, shown),
@@ -116,21 +110,8 @@ def open_ucx(source: str, settings: SourceSettings) -> Checkout:
         root = clone_at(source, settings.ucx_ref, settings.cache_dir, of_ucx=True).resolve()
     if not os.path.exists(root / ".git"):
         raise UsageError(f"{source} is not the top of a git repository.\n{fix}")
-    commit, stamp = _head(root, source, fix)
-    files, notes = read_tree(root, own_files(root, settings))
-    return Checkout(
-        root=root,
-        origin=without_credentials(source) if is_url(source) else os.path.realpath(source),
-        commit=commit,
-        edited=_is_edited(root, settings),
-        stamp=stamp,
-        tag=None,
-        version="",
-        rapids="",
-        files=files,
-        patches={},
-        notes=tuple(f"UCX: {note}" for note in notes),
-    )
+    plain = _as_it_is(root, source, settings, fix)
+    return dataclasses.replace(plain, notes=tuple(f"UCX: {note}" for note in plain.notes))
 
 
 def _windows_scripts(files: SourceTree, builds: list[str], root: Path) -> list[str]:
@@ -145,12 +126,22 @@ def _windows_scripts(files: SourceTree, builds: list[str], root: Path) -> list[s
     return [f"warning: {text.format(name)}" for name in found]
 
 
-def _head(root: Path, shown: str, fix: str) -> tuple[str, str]:
+def _as_it_is(root: Path, shown: str, settings: SourceSettings, fix: str) -> Checkout:
     try:
         commit, seconds = git(root, "log", "-1", "--format=%H %ct", "HEAD", "--").split()
     except GitError as error:
         raise UsageError(f"git finds no head commit in {shown}: {error}\n{fix}") from None
-    return commit, time.strftime("%y%m%d%H%M%S", time.gmtime(int(seconds)))
+    edited = in_background(lambda: _is_edited(root, settings))
+    files, notes = read_tree(root, own_files(root, settings))
+    return Checkout(
+        root=root,
+        origin=without_credentials(shown) if is_url(shown) else os.path.realpath(shown),
+        commit=commit,
+        edited=edited.result(),
+        stamp=time.strftime("%y%m%d%H%M%S", time.gmtime(int(seconds))),
+        files=files,
+        notes=tuple(notes),
+    )
 
 
 def _is_edited(root: Path, settings: SourceSettings) -> bool:

@@ -5,43 +5,29 @@ import os
 import shutil
 from pathlib import Path
 
+from ucxx_build.base import files
 from ucxx_build.base.console import warn
 from ucxx_build.base.errors import UsageError
-from ucxx_build.base.files import (
-    digest_file,
-    digest_value,
-    first_free,
-    holding,
-    locked,
-    partial_name,
-    remove_tree,
-)
 from ucxx_build.base.masking import without_credentials
 from ucxx_build.base.resources import data
-from ucxx_build.source.git import GitError, environment, git, git_or_none
+from ucxx_build.source.git import GitError, commit_named, environment, git, git_or_none
 
 STAND_IN = "ucx"  # The folder of the sample that stands in for a UCX checkout.
 SAMPLE_TAG = "v0.1.00a"
 # The same commit on every machine, so that the sample's results can be shared too.
-SAMPLE_COMMIT = {
-    "GIT_CONFIG_GLOBAL": os.devnull,
-    "GIT_CONFIG_NOSYSTEM": "1",
-    **{
-        f"GIT_{role}_{key}": value
-        for role in ("AUTHOR", "COMMITTER")
-        for key, value in {
-            "NAME": "ucxx-build",
-            "EMAIL": "",
-            "DATE": "2026-01-01T00:00:00Z",
-        }.items()
-    },
+SAMPLE_COMMIT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"} | {
+    f"GIT_{role}_{key}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for key, value in (("NAME", "ucxx-build"), ("EMAIL", ""), ("DATE", "2026-01-01T00:00:00Z"))
 }
 
 
 def clone_at(source: str, ref: str | None, cache_dir: Path, *, of_ucx: bool = False) -> Path:
     """An up-to-date clone at `ref`, which no other run moves until the task ends."""
     address = without_credentials(source)
-    folder = holding().enter_context(first_free(cache_dir / "sources" / digest_value(address)[:16]))
+    folder = files.holding().enter_context(
+        files.first_free(cache_dir / "sources" / files.digest_value(address)[:16])
+    )
     for stale in folder.glob(".git/**/*.lock"):  # Left by a git that was killed.
         stale.unlink()
     git(folder, "init", "-q")
@@ -65,12 +51,12 @@ def clone_at(source: str, ref: str | None, cache_dir: Path, *, of_ucx: bool = Fa
         ) from None
     wanted, flag = ref or "HEAD", "--ucx-ref" if of_ucx else "--ref"
     names = [] if wanted.startswith("HEAD") else [f"refs/remotes/origin/{wanted}", wanted]
-    commits = list(dict.fromkeys(filter(None, (_commit(folder, name) for name in names))))
+    commits = list(dict.fromkeys(filter(None, (commit_named(folder, name) for name in names))))
     if len(commits) > 1:
         warn(f"{wanted} is a branch and a tag. Taking the branch, not refs/tags/{wanted}.")
     with contextlib.suppress(GitError):
         if not commits and not git(folder, *fetch, wanted, env=env):
-            commits = list(filter(None, [_commit(folder, "FETCH_HEAD")]))
+            commits = list(filter(None, [commit_named(folder, "FETCH_HEAD")]))
     if not commits:
         raise UsageError(f"{source} has no {wanted}.\nGive {flag} a branch, tag or commit.")
     git(folder, "-c", "core.autocrlf=false", "checkout", "-qf", "--detach", commits[0], env=env)
@@ -94,32 +80,26 @@ def _is_partial(source: str) -> bool:
     return os.path.isdir(source) and bool(git_or_none(Path(source), "config", "--get-regexp", keys))
 
 
-def _commit(folder: Path, name: str) -> str | None:
-    return git_or_none(folder, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")
-
-
 def copy_sample(target: Path, part: str = "") -> None:
     """Make `target` a tagged git repository of the sample, or of its part STAND_IN."""
     for name in _sample_files(part):
         (target / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(data("sample") / part / name, target / name)
-    for arguments in (
-        ("init", "-q", "--template=", "--initial-branch=main"),
-        ("add", "-A"),
-        ("commit", "-qm", "Add the sample"),
-        ("tag", SAMPLE_TAG),
-    ):
-        git(target, *arguments, env=SAMPLE_COMMIT)
+    git(target, "init", "-q", "--template=", "--initial-branch=main", env=SAMPLE_COMMIT)
+    for words in (("add", "-A"), ("commit", "-qm", "Add the sample"), ("tag", SAMPLE_TAG)):
+        git(target, *words, env=SAMPLE_COMMIT)
 
 
 def sample_checkout(cache_dir: Path) -> Path:
-    digest = digest_value({name: digest_file(data("sample") / name) for name in _sample_files()})
+    digest = files.digest_value(
+        {name: files.digest_file(data("sample") / name) for name in _sample_files()}
+    )
     folder = cache_dir / "sources" / f"sample-{digest[:12]}"
-    with locked(folder.with_suffix(".lock")):
+    with files.locked(folder.with_suffix(".lock")):
         if not (folder / ".git").is_dir():
-            partial = partial_name(folder.parent)
+            partial = files.partial_name(folder.parent)
             copy_sample(partial)
-            remove_tree(folder)
+            files.remove_tree(folder)
             partial.rename(folder)
     return folder
 

@@ -73,3 +73,9 @@ def git_or_none(folder: Path, *arguments: str) -> str | None:
         return git(folder, *arguments)
     except GitError:
         return None
+
+
+def commit_named(folder: Path, name: str) -> str | None:
+    # In two steps, since a suffix would become part of a name such as :/words.
+    found = git_or_none(folder, "rev-parse", "--verify", "--end-of-options", name)
+    return found and git_or_none(folder, "rev-parse", "--verify", f"{found}^{{commit}}")

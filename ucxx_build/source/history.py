@@ -7,7 +7,7 @@ from ucxx_build.base.errors import Failure, UsageError
 from ucxx_build.base.files import holding
 from ucxx_build.settings.values import is_url
 from ucxx_build.source.clones import clone_at
-from ucxx_build.source.git import GitError, git, git_or_none
+from ucxx_build.source.git import GitError, commit_named, git, git_or_none
 
 
 class History:
@@ -40,22 +40,20 @@ class History:
         git(self._clone, "bisect", "start", "--no-checkout", self.bad, self.good, "--")
 
     def _resolve(self, flag: str, ref: str) -> str:
-        def commit(folder: Path, name: str) -> str | None:
-            # In two steps, since a suffix would become part of a name such as :/words.
-            found = git_or_none(folder, "rev-parse", "--verify", "--end-of-options", name)
-            return found and git_or_none(folder, "rev-parse", "--verify", f"{found}^{{commit}}")
 
         def fetched(name: str) -> str | None:
             fetch = ("fetch", "-q", "--update-shallow", "--", self.source, name)
             failed = ":" in name or git_or_none(self._clone, *fetch) is None
-            return None if failed else commit(self._clone, "FETCH_HEAD")
+            return None if failed else commit_named(self._clone, "FETCH_HEAD")
 
         if is_url(self.source):
-            known = commit(self._clone, f"refs/remotes/origin/{ref}") or commit(self._clone, ref)
+            known = commit_named(self._clone, f"refs/remotes/origin/{ref}") or commit_named(
+                self._clone, ref
+            )
             found = known or fetched(ref)
         else:
-            found = commit(Path(self.source), ref)
-            found = found and (commit(self._clone, found) or fetched(found))
+            found = commit_named(Path(self.source), ref)
+            found = found and (commit_named(self._clone, found) or fetched(found))
         if not found or found.startswith("^"):
             raise UsageError(f"{self.source} has no {ref}.\nGive {flag} a branch, tag or commit.")
         return found

@@ -2,48 +2,41 @@
 
 import contextlib
 import os
-import re
 import tempfile
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from ucxx_build.base.errors import UsageError
 from ucxx_build.base.files import digest_value, remembered
 from ucxx_build.settings.declared import SourceSettings
-from ucxx_build.settings.values import VERSION
+from ucxx_build.settings.values import VERSION, numbers
 from ucxx_build.source import git as git_commands
 from ucxx_build.source.git import git, git_or_none
-
-
-@dataclass(frozen=True)
-class Described:
-    tag: str
-    base: str
-    stage: str
-    distance: int
 
 
 def package_version(root: Path, commit: str, settings: SourceSettings) -> tuple[str, str | None]:
     """The version, and the tag that it counts from."""
     if settings.package_version:
         return settings.package_version, git_or_none(root, "describe", "--tags", "--abbrev=0")
-    found = _remembered(root, commit, settings.cache_dir)
-    version = found.base if settings.release else f"{found.base}{found.stage}{found.distance}"
+    # dunamai starts a dozen processes; its answer follows from the commit, tags and depth.
+    shallow = shallow_commits(root)
+    key = digest_value([3, commit, git_or_none(root, "show-ref", "--tags"), shallow])
+    record = settings.cache_dir / "facts" / f"version-{key}.json"
+    tag, base, suffix = remembered(record, lambda: _describe(root, shallow))
+    version = base if settings.release else base + suffix
     try:
         VERSION.read(version, root)
     except ValueError:
         raise UsageError(
-            f"The tag {found.tag} gives the malformed version {version}.\n"
+            f"The tag {tag} gives the malformed version {version}.\n"
             "Tags look like v0.50.01 or v0.51.00a. Correct it, or give --package-version."
         ) from None
-    return version, found.tag
+    return version, tag
 
 
 def tags_behind(version: str, tag: str | None, version_file: str) -> list[str]:
     """A warning where the tags are those of an earlier release than the source, as in a fork."""
-    by_tag, by_file = ([int(n) for n in re.findall(r"\d+", t)[:2]] for t in (version, version_file))
-    if by_tag >= by_file:
+    if numbers(version)[:2] >= numbers(version_file)[:2]:
         return []
     return [
         f"warning: VERSION says {version_file.strip()[:20]}, but the newest tag here is {tag}, so"
@@ -57,15 +50,8 @@ def shallow_commits(root: Path) -> list[str]:
     return path.read_text().split() if path.exists() else []
 
 
-def _remembered(root: Path, commit: str, cache_dir: Path) -> Described:
-    """dunamai starts a dozen processes; its answer follows from the commit, tags and depth."""
-    tags = git_or_none(root, "show-ref", "--tags")
-    shallow = shallow_commits(root)
-    record = cache_dir / "facts" / f"version-{digest_value([2, commit, tags, shallow])}.json"
-    return Described(**remembered(record, lambda: asdict(_describe(root, shallow))))
-
-
-def _describe(root: Path, shallow: list[str]) -> Described:
+def _describe(root: Path, shallow: list[str]) -> tuple[str, str, str]:
+    """The tag, its version, and what the commits since add to that."""
     from dunamai import Version
 
     fetch = "git fetch --tags" + (" --unshallow" if shallow else "")
@@ -87,7 +73,7 @@ def _describe(root: Path, shallow: list[str]) -> Described:
         raise UsageError(f"{root} has no version tag that is reachable from HEAD.\n{fix}")
     if shallow and set(shallow) & set(git(root, "rev-list", f"refs/tags/{tag}..HEAD").split()):
         raise UsageError(f"{root} is too shallow to count the commits since {tag}.\n{fix}")
-    return Described(tag, found.base, found.stage or "rc", found.distance)
+    return tag, found.base, f"{found.stage or 'rc'}{found.distance}"
 
 
 @contextlib.contextmanager

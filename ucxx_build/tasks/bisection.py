@@ -13,7 +13,7 @@ from ucxx_build.base.console import paint, say
 from ucxx_build.base.errors import Failure, Stopped, UsageError, describe_error
 from ucxx_build.plan.model import Plan
 from ucxx_build.plan.paths import check_folders
-from ucxx_build.plan.planner import plan_checkout
+from ucxx_build.plan.planner import make_plan
 from ucxx_build.plan.ucx import with_one_ucx
 from ucxx_build.report import bisection, junit, outcome
 from ucxx_build.run.places import occupy, places_aside
@@ -124,32 +124,23 @@ class Search:
         number, subject = len(self.steps) + 1, self.history.subject(commit)
         say("\n" + paint(f"Step {number}: {commit[:8]} {subject} ({note})", "bold"))
         logs, started = self.logs / f"{number:02}-{commit[:8]}", time.monotonic()
+        step = BisectStep(commit=commit, subject=subject)
         try:
-            results, selected = self._run_at(commit, logs)
+            step.results, selected = self._run_at(commit, logs)
         except UsageError as error:
             if number <= 2:
                 raise
             # If an end that ran is now refused too, the machine has changed, and this raises.
             self._check_can_run(self.history.bad)
-            step = BisectStep(
-                commit=commit, subject=subject, verdict="skip", reason=f"refused: {error}"
-            )
+            step.reason = f"refused: {error}"
         else:
-            verdict, reason, failure = judge(results, selected)
+            step.logs = logs
+            step.verdict, step.reason, step.failure = judge(step.results, selected)
             sought = self.steps[0].failure if self.steps else None
-            ran = {result.job.phase.name for result in results}
-            if verdict == "good" and sought and sought.job.phase.name not in ran:
-                verdict, reason = "skip", f"it has no {sought.job.phase.name}"
-            step = BisectStep(
-                commit=commit,
-                subject=subject,
-                verdict=verdict,
-                reason=reason,
-                failure=failure,
-                results=results,
-                logs=logs,
-            )
-        step = dataclasses.replace(step, seconds=time.monotonic() - started)
+            ran = {result.job.phase.name for result in step.results}
+            if step.verdict == "good" and sought and sought.job.phase.name not in ran:
+                step.verdict, step.reason = "skip", f"it has no {sought.job.phase.name}"
+        step.seconds = time.monotonic() - started
         self.steps.append(step)
         say(f"Step {number}: {bisection.verdict_of(step)}: {step.reason}")
         if step.verdict == "stop":
@@ -200,7 +191,7 @@ class Search:
             # The planner holds its clone until the task ends. The next step should reuse it.
             earlier = files.holding().pop_all()
             try:
-                plan = plan_checkout(settings, self.fixed_ucxx, names)
+                plan = make_plan(settings, names, self.fixed_ucxx)
             finally:
                 step.enter_context(files.holding().pop_all())
                 files.holding().enter_context(earlier)

@@ -20,7 +20,7 @@ from ucxx_build.engine.connection import default_engine
 from ucxx_build.plan.images import image_of
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.plan.paths import check_folders
-from ucxx_build.plan.planner import plan_checkout
+from ucxx_build.plan.planner import make_plan
 from ucxx_build.run.places import choose_places
 from ucxx_build.run.runners.choose import choose_runner, runner_name
 from ucxx_build.run.runners.interface import Runner
@@ -78,6 +78,7 @@ class _Examination:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.findings: list[Finding] = []
+        self.ok, self.warn = (functools.partial(self.add, level) for level in ("ok", "warning"))
 
     def add(self, level: str, subject: str, text: str) -> None:
         self.findings.append(Finding(level, subject, text))
@@ -95,29 +96,26 @@ class _Examination:
         self.attempt("folders", lambda: check_folders(self.settings))
         checkout = self._checkout()
         names = phase_names(self.settings.phases, tests=self.settings.gpu)
-        plan = checkout and self.attempt(
-            "plan", lambda: plan_checkout(self.settings, checkout, names)
-        )
+        plan = checkout and self.attempt("plan", lambda: make_plan(self.settings, names, checkout))
         if plan:
-            self.add("ok", "plan", f"{len(plan.jobs)} jobs")
+            self.ok("plan", f"{len(plan.jobs)} jobs")
             for name, why in plan.left_out.items():
-                self.add("warning", "plan", f"Left out {name}: {why}")
+                self.warn("plan", f"Left out {name}: {why}")
             self.attempt("output", lambda: choose_places(plan, self.settings, phase_task=False))
             self._helpers(plan)
             self._jobs(plan)
 
     def _machine(self) -> None:
         memory = machine.memory()
-        self.add(
-            "ok",
+        self.ok(
             "machine",
             f"{platform.platform()}, Python {platform.python_version()}, uid {os.getuid()},"
             f" {machine.cores()} cores, {memory / (1 << 30):.0f} GiB free",
         )
         if memory < LOW_MEMORY:
-            self.add("warning", "machine", "UCXX needs about 4 GiB to build. Free some memory.")
+            self.warn("machine", "UCXX needs about 4 GiB to build. Free some memory.")
         if version := self.attempt("git", lambda: git(Path("/"), "--version")):
-            self.add("ok", "git", version)
+            self.ok("git", version)
         for folder in (self.settings.cache_dir, self.settings.output_dir):
             free = shutil.disk_usage(
                 next(p for p in (folder, *folder.parents) if os.path.exists(p))
@@ -136,25 +134,24 @@ class _Examination:
 
     def _engine(self) -> None:
         name, why = runner_name(self.settings)
-        self.add("ok", "runner", f"{name} ({why})")
+        self.ok("runner", f"{name} ({why})")
         if name == "docker" and not self.settings.engines:
             engine = self.attempt("runner", default_engine)
             if engine:
                 facts = (
                     engine.info.get(key) for key in ("ServerVersion", "Driver", "OperatingSystem")
                 )
-                self.add("ok", "engine", ", ".join(map(str, [engine.arch, *facts])))
+                self.ok("engine", ", ".join(map(str, [engine.arch, *facts])))
 
     def _checkout(self) -> Checkout | None:
         checkout = self.attempt("checkout", lambda: open_checkout(self.settings))
         if checkout:
-            self.add(
-                "ok",
+            self.ok(
                 "checkout",
                 f"version {checkout.version} at {checkout.commit}, RAPIDS {checkout.rapids}",
             )
             for note in checkout.notes:
-                self.add("warning", "checkout", note)
+                self.warn("checkout", note)
         return checkout
 
     def _helpers(self, plan: Plan) -> None:
@@ -162,7 +159,7 @@ class _Examination:
         for phase in plan.phases.values():
             for helper in sorted(calls_of(plan.checkout.files, phase.script).helpers - ours):
                 text = f"{phase.script} calls {helper}, for which there is no shim."
-                self.add("warning", "helpers", f"{text} The image must have it.")
+                self.warn("helpers", f"{text} The image must have it.")
 
     def _jobs(self, plan: Plan) -> None:
         if chosen := self.attempt("runner", lambda: choose_runner(plan, self.settings)):
@@ -173,16 +170,14 @@ class _Examination:
         hosts = runner.hosts(job)
         if runner.peek(job):
             described = runner.environment(job, hosts[0]).described
-            self.add("ok", "tools", ", ".join(f"{k} {v}" for k, v in described.items() if v))
+            self.ok("tools", ", ".join(f"{k} {v}" for k, v in described.items() if v))
         elif runner.name == "local":
             text = f"Not every lock is shipped for {job.slice.arch}. A build solves the others."
-            self.add("warning", "tools", text)
+            self.warn("tools", text)
         else:
             image = image_of(plan, job, self.settings)
             base = image.base or "the locked toolchain"
-            self.add(
-                "warning", "tools", f"{image.tag} is not there yet. A build derives it from {base}."
-            )
+            self.warn("tools", f"{image.tag} is not there yet. A build derives it from {base}.")
 
 
 def _plain(name: str, value: object) -> object:

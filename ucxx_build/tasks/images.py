@@ -6,6 +6,7 @@ from invoke.collection import Collection
 
 from ucxx_build.base.console import say
 from ucxx_build.base.errors import UsageError
+from ucxx_build.base.machine import ARCHES
 from ucxx_build.base.resources import PACKAGE, data
 from ucxx_build.tasks.declare import Call, Flag, command
 
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
     from ucxx_build.plan.images import ImageSpec
     from ucxx_build.source.checkout import Checkout
 
-BOTH_ARCHES = ("x86_64", "aarch64")
 SELECTING = ("source", "ref", "package_version", "arch", "cuda", "py", "preset", "base")
 WHICH = {
     "rapids": Flag("RAPIDS releases, as a comma list, or all. Default: --source's, or the newest."),
@@ -72,7 +72,7 @@ def push_images(call: Call) -> None:
     """Publish checked images, with both architectures under each tag. --force replaces a tag."""
     from ucxx_build.images.push import push
 
-    push(call.settings, _select(call, arches=BOTH_ARCHES)[0], dry=call.dry)
+    push(call.settings, _select(call, arches=ARCHES)[0], dry=call.dry)
 
 
 @command("lock", ("arch",), check=Flag("Only fail if a lock is stale.", switch=True))
@@ -80,7 +80,7 @@ def lock_images(call: Call) -> None:
     """Solve the environment specs again, and show what changes in the locks."""
     from ucxx_build.toolchain import relock
 
-    dockers, arches = data("dockers"), call.settings.arch or BOTH_ARCHES
+    dockers, arches = data("dockers"), call.settings.arch or ARCHES
     if call.extra["check"]:
         relock.check(dockers, arches)
     elif dockers.is_relative_to(PACKAGE):

@@ -7,6 +7,7 @@ from pathlib import Path
 from ucxx_build.base import files
 from ucxx_build.base.console import say
 from ucxx_build.base.errors import Failure, UsageError
+from ucxx_build.packages.model import SUBDIRS
 from ucxx_build.settings.declared import MachineSettings
 from ucxx_build.toolchain import install, locks, specs
 
@@ -25,7 +26,7 @@ def ensure_lock(settings: MachineSettings, environment: str, arch: str) -> Path:
                 raise UsageError(
                     f"Could not solve '{environment}' for {arch} from {install.channel(settings)}:"
                     f"\n{error}\nSet network.conda_mirror to a server that has all of"
-                    f" {install.CHANNEL} for {locks.PLATFORMS[arch]}, or use a RAPIDS image."
+                    f" {install.CHANNEL} for {SUBDIRS[arch]}, or use a RAPIDS image."
                 ) from None
     return path
 
@@ -34,7 +35,7 @@ def solve(settings: MachineSettings, spec: Path, arch: str) -> str:
     """The text of a lock. Raises Failure, with the solver's own reason."""
     import yaml
 
-    platform = locks.PLATFORMS[arch]
+    platform = SUBDIRS[arch]
     machine = yaml.safe_load(spec.with_name(specs.VIRTUAL).read_text())["subdirs"][platform]
     with tempfile.TemporaryDirectory() as scratch:
         request = {"platform": platform, "virtual": machine["packages"], "cache": scratch}

@@ -13,6 +13,7 @@ from pathlib import Path, PurePath
 from ucxx_build.base import files, machine
 from ucxx_build.base.console import progress
 from ucxx_build.base.errors import Failure, UsageError
+from ucxx_build.packages.model import SUBDIRS
 from ucxx_build.settings.declared import MachineSettings
 from ucxx_build.settings.network import CA_VARIABLES, pip_variables
 from ucxx_build.toolchain import locks
@@ -130,7 +131,7 @@ def conda_packages(
         "folder": str(tree.folder),
         "prefix": str(tree.prefix),
         "cache": str(tree.downloads or cache),
-        "platform": locks.PLATFORMS[tree.arch],
+        "platform": SUBDIRS[tree.arch],
     }
     try:
         with progress(title, len(packages)) as advance:

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ucxx_build.base.resources import data
+from ucxx_build.packages.model import SUBDIRS
 from ucxx_build.toolchain import specs
-
-PLATFORMS = {"x86_64": "linux-64", "aarch64": "linux-aarch64"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +26,7 @@ class LockedPackage:
 
 
 def lock_name(environment: str, arch: str) -> str:
-    return f"{environment}.{PLATFORMS[arch]}.conda-lock.yml"
+    return f"{environment}.{SUBDIRS[arch]}.conda-lock.yml"
 
 
 def lock_file(environment: str, arch: str) -> Path:

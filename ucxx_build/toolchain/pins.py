@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ucxx_build.base import files
 from ucxx_build.base.errors import UsageError
+from ucxx_build.packages.pins import marker_values
 from ucxx_build.settings.declared import MachineSettings
 from ucxx_build.toolchain.install import Installation, indented, network_environment, write_script
 
@@ -61,12 +62,7 @@ def _wanted(pins: Path, tree: Installation) -> list[str]:
     """The pins whose markers hold in `tree`. pip would judge them by the Python that runs it."""
     from packaging.requirements import Requirement
 
-    target = {
-        "python_version": tree.py,
-        "python_full_version": f"{tree.py}.0",
-        "platform_machine": tree.arch,
-        "sys_platform": "linux",
-    }
+    target = marker_values(tree.arch, tree.py)
     lines = (line.partition("#")[0].strip() for line in pins.read_text().splitlines())
     return [
         f"{pin.name}{pin.specifier}"

@@ -2,13 +2,12 @@
 
 import contextlib
 import threading
-from dataclasses import dataclass
 from pathlib import Path
 
 from ucxx_build.base import files, machine
 from ucxx_build.base.errors import Failure, UsageError
 from ucxx_build.base.resources import data
-from ucxx_build.engine.connection import Engine, engines_for
+from ucxx_build.engine.connection import Engine, connect, engines_for
 from ucxx_build.images import base
 from ucxx_build.images.derive import Image, ensure_image, find_image, named_image
 from ucxx_build.plan.images import ImageSpec, image_of, release_in
@@ -21,12 +20,6 @@ from ucxx_build.settings.declared import RunnerSettings
 from ucxx_build.spec.environment import Environment, JobPaths
 
 
-@dataclass(frozen=True)
-class _Place:
-    engine: Engine
-    remote: bool  # It may not see this machine's files.
-
-
 class DockerRunner:
     name = "docker"
 
@@ -34,7 +27,7 @@ class DockerRunner:
         self.plan = plan
         self.settings = settings
         self._hosts: dict[str, list[Host]] = {}
-        self._places: dict[Host, _Place] = {}
+        self._remote: set[Host] = set()  # Those that may not see this machine's files.
         self._images: dict[tuple[Host, ImageSpec | str], Image] = {}
         self._peeked: dict[ImageSpec | str, Environment | None] = {}
         self._checked: dict[tuple[Host, str], Environment] = {}
@@ -54,7 +47,7 @@ class DockerRunner:
 
     def environment(self, job: Job, host: Host) -> Environment:
         if (host, job.id) not in self._checked:
-            with engine_errors(self._places[host].engine, UsageError):
+            with engine_errors(connect(host.name), UsageError):
                 self._checked[host, job.id] = self._check(job, host)
         return self._checked[host, job.id]
 
@@ -85,9 +78,8 @@ class DockerRunner:
         return self._container(spec, host).interact()
 
     def _container(self, spec: Launch, host: Host) -> Container:
-        place = self._places[host]
         image = self._images[host, self._wanted(spec.job)]
-        return Container(place.engine, image.id, spec, remote=place.remote)
+        return Container(connect(host.name), image.id, spec, remote=host in self._remote)
 
     def _wanted(self, job: Job) -> ImageSpec | str:
         return self.settings.image or image_of(self.plan, job, self.settings)
@@ -103,11 +95,12 @@ class DockerRunner:
                 " cannot be writable there.\nTake `writable` out of the settings."
             )
         host = Host(engine.address, cores, memory)
-        self._places[host] = _Place(engine, remote)
+        if remote:
+            self._remote.add(host)
         return host
 
     def _check(self, job: Job, host: Host) -> Environment:
-        engine, wanted = self._places[host].engine, self._wanted(job)
+        engine, wanted = connect(host.name), self._wanted(job)
         if (host, wanted) not in self._images:
             self._images[host, wanted] = (
                 named_image(engine, wanted, pull=True)
@@ -131,7 +124,7 @@ class DockerRunner:
                 raise gpu.no_gpu(job, where, str(error).splitlines()[0].rstrip(".")) from None
             if not found:
                 raise gpu.no_gpu(job, where)
-            if not self._places[host].remote:
+            if host not in self._remote:
                 gpu.mps_pipes()
         return self._describe(image, facts.get("nvcc") if job.phase.image == "wheel" else None)
 

@@ -1,10 +1,12 @@
 """Passing on a running job's output until it ends, runs out of time, or is cancelled."""
 
-import contextlib
 import threading
 import time
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future, wait
+from typing import Any
 
+from ucxx_build.base.background import in_background
 from ucxx_build.run.runners.interface import Cancelled, Launch, Output
 
 STACKS_SECONDS = 90
@@ -21,44 +23,29 @@ def watch(
     heartbeat: Callable[[], None] = lambda: None,
 ) -> bool:
     """Returns whether the job timed out. `stop` must make `chunks` end."""
-    errors: list[Exception] = []
 
     def pump() -> None:
-        try:
-            for chunk in chunks:
-                output(chunk)
-        except Exception as error:  # Raised again in the job's own thread.
-            errors.append(error)
+        for chunk in chunks:
+            output(chunk)
 
-    reader = threading.Thread(target=pump, daemon=True)
-    reader.start()
-    deadline = time.monotonic() + spec.timeout
-    while reader.is_alive() and not cancel.is_set() and time.monotonic() < deadline:
-        reader.join(0.1)
-        heartbeat()
-    unfinished = reader.is_alive()
-    taken: list[bytes] = []
+    def follow(work: "Future[Any]", until: float, meanwhile: Callable[[], None]) -> None:
+        while not wait([work], 0.1).done and not cancel.is_set() and time.monotonic() < until:
+            meanwhile()
+
+    reading, deadline = in_background(pump), time.monotonic() + spec.timeout
+    follow(reading, deadline, heartbeat)
+    unfinished, taken = not reading.done(), b""
     if unfinished and not cancel.is_set() and spec.job.phase.is_test:
-
-        def take() -> None:
-            with contextlib.suppress(Exception):  # Stacks are a courtesy; the kill is not.
-                taken.append(stacks())
-
-        debugger = threading.Thread(target=take, daemon=True)
-        debugger.start()
-        while (
-            debugger.is_alive()
-            and not cancel.is_set()
-            and time.monotonic() < deadline + STACKS_SECONDS
-        ):
-            debugger.join(0.1)
-    if unfinished or errors:
+        follow(debugger := in_background(stacks), deadline + STACKS_SECONDS, lambda: None)
+        if debugger.done() and not debugger.exception():  # Stacks are a courtesy; the kill is not.
+            taken = debugger.result()
+    if unfinished or reading.exception():
         stop()
-        reader.join(0.5 if cancel.is_set() else 5)
+        wait([reading], 0.5 if cancel.is_set() else 5)
     if unfinished and cancel.is_set():
         raise Cancelled
-    if errors:
-        raise errors[0]
+    if reading.done():
+        reading.result()  # An error in reading is the job's own.
     if unfinished:
-        output(f"\nucxx-build: timed out after {spec.timeout} s\n".encode() + b"".join(taken))
+        output(f"\nucxx-build: timed out after {spec.timeout} s\n".encode() + taken)
     return unfinished
