@@ -51,7 +51,7 @@ def test_completion_knows_tasks_and_flags(project):
 def test_listing_tasks_imports_no_heavy_library(project):
     imported = project.bare("--list", env={"PYTHONPROFILEIMPORTTIME": "1"}).err
     names = {line.split("|")[-1].strip() for line in imported.splitlines()}
-    assert "invoke" in names
+    assert "invoke.program" in names
     assert not names & {"docker", "rich", "rattler", "dunamai"}
 
 

@@ -55,7 +55,7 @@ def test_a_release_that_breaks_an_isolated_build_is_named(project):
     assert project.report()[phase]["moved"] == [
         {"name": "some-dep", "before": "1.0", "after": "2.0", "environments": ["pip/isolated"]}
     ]
-    assert json.loads(record.read_text())["resolved"] == {"pip/isolated": ["some-dep 1.0"]}
+    assert json.loads(record.read_text())["entry"] == {"pip/isolated": ["some-dep 1.0"]}
 
 
 def test_a_test_job_records_its_environment_without_our_packages(project):

@@ -5,6 +5,7 @@ import fcntl
 import hashlib
 import itertools
 import json
+import math
 import os
 import shutil
 import stat
@@ -79,15 +80,12 @@ def copy_verified(source: Path, target: Path, sha256: str) -> None:
         raise Changed(f"{source} changed during the run.\nRun the command again.")
 
 
-def sweep_partials(folder: Path, older_than: float = 0) -> None:
+def sweep_partials(folder: Path) -> None:
     """Remove what killed runs left half-written in a folder."""
-    for path in folder.glob(f"{PARTIAL}*"):
-        with contextlib.suppress(OSError):
-            if time.time() - path.lstat().st_mtime >= older_than:
-                remove_tree(path)
+    sweep_old(folder.glob(f"{PARTIAL}*"), days=-math.inf)
 
 
-def sweep_old(paths: Iterable[Path], *, days: int) -> None:
+def sweep_old(paths: Iterable[Path], *, days: float) -> None:
     for path in paths:
         with contextlib.suppress(OSError):
             if time.time() - path.lstat().st_mtime > days * 86400:

@@ -15,3 +15,9 @@ def data(name: str) -> Path:
 def frozen(table: dict[str, Any]) -> dict[str, Any]:
     """A table of a data file with its lists as tuples, fit for a frozen dataclass."""
     return {key: tuple(value) if isinstance(value, list) else value for key, value in table.items()}
+
+
+def files_under(folder: Path) -> dict[str, Path]:
+    """By their names inside it, in order, less bytecode."""
+    found = {str(path.relative_to(folder)): path for path in folder.rglob("*") if path.is_file()}
+    return {name: found[name] for name in sorted(found) if "__pycache__" not in name}

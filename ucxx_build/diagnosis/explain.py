@@ -12,17 +12,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ucxx_build.base.errors import first_few
+from ucxx_build.diagnosis import scan
 from ucxx_build.diagnosis.cases import CaseReader
 from ucxx_build.diagnosis.rules import rulebook
-from ucxx_build.diagnosis.scan import (
-    RuleMatch,
-    blocks_to_scan,
-    named_groups,
-    plain_text,
-    read_text,
-    scan_ending,
-    scan_log,
-)
+from ucxx_build.diagnosis.scan import RuleMatch, read_text
 from ucxx_build.diagnosis.stacks import STACKS_HEADING, demangle, summarise_stacks
 
 _ENDING_BYTES = 32 << 10
@@ -74,12 +67,12 @@ def diagnose(
             failed = _failed_tests(stream, size)
         else:
             ending = _lines(read_text(stream, size - _ENDING_BYTES, size))
-            finding = _first_error(scan_log(stream, size))
+            finding = _first_error(scan.scan_log(stream, size))
 
     if timed_out:
         timeout = _of_kind("timeout", code, [*ending[-(5 if stacks else 12) :], *stacks])
         return _naming(failed, timeout) if failed else timeout
-    finding = finding or scan_ending("\n".join([*_closing(ending), _exit_line(code)]))
+    finding = finding or scan.scan_ending("\n".join([*_closing(ending), _exit_line(code)]))
     if finding:
         diagnosis = _explain(finding, code, source_files)
     else:
@@ -97,8 +90,8 @@ def _hang(log: BinaryIO, size: int) -> tuple[list[str], list[str]]:
 
 def _failed_tests(log: BinaryIO, size: int) -> list[str]:
     reader = CaseReader()
-    for _, block in blocks_to_scan(log, size):
-        reader.read(plain_text(block).encode())
+    for _, block in scan.blocks_to_scan(log, size):
+        reader.read(scan.plain_text(block).encode())
     return list(reader.failed)
 
 
@@ -170,7 +163,7 @@ def _fields(finding: RuleMatch, before: Sequence[str], after: Sequence[str]) -> 
     fields = finding.fields
     for pattern, lines in searches:
         if match := next(filter(None, map(pattern.search, lines)), None):
-            fields = named_groups(match) | fields
+            fields = scan.named_groups(match) | fields
     if (description := fields.get("signal")) in _SIGNALS:
         fields = fields | {"signal": f"{_SIGNALS[description]} ({description})"}
     return fields

@@ -18,15 +18,19 @@ class EngineError(Failure):
     """The engine's own words. Callers that know the fix add it."""
 
 
+def is_from_engine(error: Exception) -> bool:
+    """Told by its module: these are slow to import, and so are not loaded until needed."""
+    library = type(error).__module__.partition(".")[0]
+    return library in ("docker", "requests", "urllib3") or isinstance(error, ConnectionError)
+
+
 @contextlib.contextmanager
 def engine_errors() -> Iterator[None]:
-    from docker.errors import DockerException
-    from requests import RequestException
-    from urllib3.exceptions import HTTPError
-
     try:
         yield
-    except (DockerException, RequestException, HTTPError) as error:
+    except Exception as error:
+        if not is_from_engine(error):
+            raise
         raise EngineError(root_cause(error)) from None
 
 

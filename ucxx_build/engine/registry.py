@@ -65,9 +65,11 @@ class Repository:
                 f"Check {named_by}, and Docker's config.json."
             ) from None
         self._login = {key.lower(): value for key, value in login.items()}
+        password = self._login.get("password")
+        self._password = (self._login["username"], password) if password else None
         own_ca = Path("/etc/docker/certs.d", self.host, "ca.crt")
         trusted = own_ca if own_ca.is_file() else ca_bundle
-        self._verify: str | bool = str(trusted) if trusted else True
+        self._options: dict[str, Any] = {"timeout": _SECONDS, "verify": str(trusted or "") or True}
         self._authorization: str | None = None
         server = f"registry-1.{self.host}" if self.host == auth.INDEX_NAME else self.host
         self._origins = [f"https://{server}"]
@@ -144,10 +146,8 @@ class Repository:
             url = urljoin(f"{self._origins[0]}/v2/{self._path}/", path)
             if is_registry:  # Behind a proxy that ends TLS, it may give its own address as http.
                 url = urlsplit(url)._replace(scheme=urlsplit(self._origins[0]).scheme).geturl()
-            options: dict[str, Any] = {"timeout": _SECONDS, "verify": self._verify}
-            return requests.request(
-                method, url, headers=headers, data=content, auth=sign, stream=stream, **options
-            )
+            options: dict[str, Any] = {"headers": headers, "data": content, "stream": stream}
+            return requests.request(method, url, auth=sign, **options, **self._options)
 
         try:
             try:
@@ -164,7 +164,7 @@ class Repository:
                 self._authorization = f"Bearer {self._token(parse_dict_header(challenge))}"
             elif self._password:
                 self._authorization = (
-                    f"Basic {b64encode(':'.join(self._password).encode()).decode()}"
+                    "Basic " + b64encode(":".join(self._password).encode()).decode()
                 )
             else:
                 return answer
@@ -178,21 +178,17 @@ class Repository:
             f"Check {self._named_by}, and network.ca_bundle."
         )
 
-    @property
-    def _password(self) -> tuple[str, str] | None:
-        login = self._login
-        return (login["username"], login["password"]) if login.get("password") else None
-
     def _token(self, challenge: dict[str, Any]) -> str:
         realm = challenge.get("realm", "")
         scope = f"repository:{self._path}:{'pull,push' if self._push else 'pull'}"
         asked = {"service": challenge.get("service"), "scope": scope}
-        options: dict[str, Any] = {"timeout": _SECONDS, "verify": self._verify}
         if refresh := self._login.get("identitytoken"):
             form = {"grant_type": "refresh_token", "refresh_token": refresh}
-            answer = requests.post(realm, asked | form | {"client_id": "ucxx-build"}, **options)
+            answer = requests.post(
+                realm, asked | form | {"client_id": "ucxx-build"}, **self._options
+            )
         else:
-            answer = requests.get(realm, asked, auth=self._password, **options)
+            answer = requests.get(realm, asked, auth=self._password, **self._options)
         granted = self._json(answer)
         return str(granted.get("token") or granted.get("access_token"))
 

@@ -5,6 +5,7 @@ import os
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from ucxx_build.base import console, files
 from ucxx_build.base.errors import Failure, UsageError, noting, refuse
@@ -45,7 +46,7 @@ def check(settings: RunnerSettings, specs: Sequence[ImageSpec], source: SourceTr
         _report(f"{name} ({spec.arch})", found)
         results.append({"image": name, "arch": spec.arch, **dataclasses.asdict(found)})
         if not found.problems and not settings.image:
-            remember_pass(settings, image["Id"])
+            files.write_atomic(record, "")
     if settings.json:
         console.emit_json({"schema": 1, "images": results})
     refuse(problems)  # Only now: trouble with one image must not keep the others unchecked.
@@ -64,10 +65,6 @@ def current_image(engine: Engine, spec: ImageSpec) -> derive.Image:
 
 def has_passed(settings: RunnerSettings, image_id: str) -> bool:
     return _record(settings, image_id).exists()
-
-
-def remember_pass(settings: RunnerSettings, image_id: str) -> None:
-    files.write_atomic(_record(settings, image_id), "")
 
 
 def _record(settings: RunnerSettings, image_id: str) -> Path:
@@ -101,9 +98,8 @@ def _examine(
 
 
 def _look(engine: Engine, image: str, kind: str, commands: list[str], user: str) -> dict[str, str]:
-    from docker.types import LogConfig
 
-    client = engine.client
+    client: Any = engine.client
     script = (data("dockers") / "inspect-image.sh").read_text()
     container = f"ucxx-build-check-{os.urandom(6).hex()}"
     janitor.expect(engine.address, container)
@@ -118,7 +114,7 @@ def _look(engine: Engine, image: str, kind: str, commands: list[str], user: str)
                 working_dir="/",
                 use_config_proxy=False,
                 host_config=client.create_host_config(
-                    network_mode="none", log_config=LogConfig(type="json-file")
+                    network_mode="none", log_config={"type": "json-file"}
                 ),
             )
             client.start(container)

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from ucxx_build import __version__
-from ucxx_build.base.resources import PACKAGE, data
+from ucxx_build.base.resources import PACKAGE, data, files_under
 from ucxx_build.images import archives
 from ucxx_build.images.archives import LayerMaker
 from ucxx_build.toolchain import environments, install, locks
@@ -73,10 +73,8 @@ def code(arch: str) -> bytes:
 
 
 def _own_files() -> dict[str, Path]:
-    found = {"data/requirements.txt": data("requirements.txt")}
-    for place, folder in {"": PACKAGE, **{f"data/{name}/": data(name) for name in _DATA}}.items():
-        for path in folder.rglob("*"):
-            relative = path.relative_to(folder)
-            if path.is_file() and "__pycache__" not in relative.parts:
-                found[f"{place}{relative}"] = path
+    found = files_under(PACKAGE) | {"data/requirements.txt": data("requirements.txt")}
+    found |= {
+        f"data/{top}/{n}": path for top in _DATA for n, path in files_under(data(top)).items()
+    }
     return dict(sorted(found.items()))

@@ -64,11 +64,8 @@ def parse_manifest(raw: dict[str, Any]) -> Manifest:
         }
         values["files"] = {entry["path"]: str(entry["sha256"]) for entry in raw["files"]}
         outside = [path for path in values["files"] if not INSIDE.fullmatch(path)]
-        if not re.fullmatch(r"\w+", values["phase"]) or not isinstance(
-            values["source"]["digest"], str
-        ):
-            raise TypeError
-        if not isinstance(values["cuda"], str) or not isinstance(values["ucx_prefix"] or {}, dict):
+        kinds = map(type, (values["source"]["digest"], values["cuda"], values["ucx_prefix"] or {}))
+        if not re.fullmatch(r"\w+", values["phase"]) or list(kinds) != [str, str, dict]:
             raise TypeError
     except KeyError as error:
         raise ValueError(f"it lacks the key {error}") from None

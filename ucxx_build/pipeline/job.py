@@ -4,6 +4,7 @@ Here a group, a slice or a command may be an `Expression`, so only the form may 
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from ucxx_build.base.masking import SECRET_NAME
 from ucxx_build.packages.manifest import NAME as MANIFEST
@@ -24,12 +25,14 @@ AFTER_FAILURE_TOO = {"condition": "succeededOrFailed()"}
 RETRIED = {"retryCountOnTaskFailure": "3"}
 
 
+@dataclass
 class JobTemplate:
-    def __init__(self, form: Form, settings: Settings, carried: JobFlags) -> None:
-        self.form = form
-        self.settings = settings
-        self.own = settings.pipeline
-        self.carried = carried
+    form: Form
+    settings: Settings
+    carried: JobFlags
+
+    def __post_init__(self) -> None:
+        self.own = self.settings.pipeline
 
     def jobs(self, groups: Sequence[Group]) -> Items:
         def of_group(group: Group) -> Items:

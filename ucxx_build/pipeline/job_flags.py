@@ -11,9 +11,8 @@ from ucxx_build.settings.declared import Settings
 from ucxx_build.settings.load import flag_words, switched_off
 from ucxx_build.settings.options import Use, options_of
 from ucxx_build.settings.phases import all_phases
-from ucxx_build.settings.shared_cache import SHARED_PLACE
 from ucxx_build.settings.toml_file import read_toml
-from ucxx_build.settings.values import is_url
+from ucxx_build.settings.values import SHARED_PLACE, is_url
 
 # Compiler caches are shared only between jobs whose paths are the same, and HOME differs.
 CACHE_IN_CONTAINER = "/tmp/ucxx-build-cache"

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import itertools
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from ucxx_build.base.errors import UsageError
@@ -12,8 +13,7 @@ from ucxx_build.packages import manifest as manifests
 from ucxx_build.packages.check import Expectation
 from ucxx_build.packages.model import Package, name_in_file_name, without_cuda_suffix
 from ucxx_build.packages.read import SUFFIXES, Unreadable, read_package
-from ucxx_build.plan.expected import expected_of
-from ucxx_build.plan.model import Product, Slice
+from ucxx_build.plan.model import Product, Slice, expected_of
 from ucxx_build.settings.phases import UCX, Phase
 from ucxx_build.settings.tables import AXES
 from ucxx_build.source.checkout import Checkout
@@ -63,12 +63,7 @@ class InputFolder:
     def _packages(self, need: Phase, where: Slice, consumer: str) -> Product | None:
         expected = expected_of(self.checkout, need, where)
         family = without_cuda_suffix(expected.names[0])
-        offered = [
-            path
-            for path in self.paths
-            if path.name.endswith(SUFFIXES[need.output])
-            and without_cuda_suffix(name_in_file_name(path.name)) == family
-        ]
+        offered = self._named(need, lambda name: without_cuda_suffix(name) == family)
         if not offered:
             return None
         mains = [self._read(path) for path in offered]
@@ -78,6 +73,10 @@ class InputFolder:
         given[need.name] = packages
         _require_installable(packages, list(itertools.chain(*given.values())), expected)
         return Product(need.name, packages, _manifest(main, need))
+
+    def _named(self, need: Phase, fits: Callable[[str], bool]) -> list[Path]:
+        packages = (path for path in self.paths if path.name.endswith(SUFFIXES[need.output]))
+        return [path for path in packages if fits(name_in_file_name(path.name))]
 
     def _by_manifest(self, need: Phase, where: Slice) -> Product | None:
         """Output that is no package is known by the manifest that came with it."""
@@ -130,13 +129,8 @@ class InputFolder:
         home = _home(main)
         manifest = _manifest(main, need)
         if manifest is None:
-            names = expected.names[1:]
-            near = [
-                p
-                for p in self.paths
-                if home in p.parents[:2] and name_in_file_name(p.name) in names
-            ]
-            read = [self._read(path) for path in near if path.name.endswith(SUFFIXES[need.output])]
+            siblings = self._named(need, lambda name: name in expected.names[1:])
+            read = [self._read(path) for path in siblings if home in path.parents[:2]]
             fitting = [package for package in read if not expected.mismatch(package)]
             # A sibling's name need not tell its slice, but its pin on the main package does.
             of_other_builds = [

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ucxx_build.base.files import digest_value
+from ucxx_build.packages.check import Expectation
 from ucxx_build.packages.manifest import Manifest
 from ucxx_build.packages.read import PackageFile
 from ucxx_build.plan.releases import Release
-from ucxx_build.settings.phases import UCX, Phase
+from ucxx_build.settings.phases import UCX, Phase, all_phases
 from ucxx_build.settings.tables import AXES
 from ucxx_build.source.checkout import Checkout
 
@@ -88,3 +89,18 @@ class Plan:
 
 def job_id(phase: Phase, where: Slice) -> str:
     return f"{phase.name}:{where.name}"
+
+
+def expected_of(checkout: Checkout, phase: Phase, where: Slice) -> Expectation:
+    """All that the packages of a phase are held to, whether they were built or supplied."""
+    # A user's own phase may well pin a released UCXX, so it has no relatives.
+    built_in = all_phases().values() if phase.name in all_phases() else ()
+    return Expectation(
+        names=where.packages([phase]),
+        versions=(checkout.version, f"{checkout.version}.post{checkout.stamp}"),
+        arch=where.arch,
+        cuda=where.cuda_major,
+        py=where.py,
+        cuda_release=".".join(where.cuda.split(".")[:2]) if "." in where.cuda else None,
+        related=where.packages(other for other in built_in if other.output == phase.output),
+    )

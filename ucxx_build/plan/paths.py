@@ -25,11 +25,8 @@ def check_folders(settings: JobSettings) -> None:
         if path and not os.path.exists(str(path))
     ]
     prefix = settings.ucx_prefix
-    named = (
-        "UCX_PR_PREFIX or ucx_ROOT"
-        if settings.origins.get("ucx_prefix") == "variable"
-        else "--ucx-prefix"
-    )
+    by_variable = settings.origins.get("ucx_prefix") == "variable"
+    named = "UCX_PR_PREFIX or ucx_ROOT" if by_variable else "--ucx-prefix"
     if prefix and not ((prefix / "include/ucp/api/ucp.h").is_file() and ucx_library_dir(prefix)):
         problems.append(
             f"{named}: {prefix} lacks include/ucp/api/ucp.h or lib/libucp.so.0."

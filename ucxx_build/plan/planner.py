@@ -245,11 +245,8 @@ class _Planner:
         folder = self.inputs.folder
         for job in self.jobs.values():
             for need in (self.jobs[name] for name in job.needs if name not in self.targets):
-                found = (
-                    "holds none"
-                    if any(map(os.path.isdir, self.inputs.folders))
-                    else "is not a folder"
-                )
+                there = any(map(os.path.isdir, self.inputs.folders))
+                found = "holds none" if there else "is not a folder"
                 raise UsageError(
                     f"{inputs.wanted(need.phase, job.slice, job.id)}\n"
                     f"{folder} {found}.\n{inputs.fix(need.phase, need.slice)}"

@@ -1,11 +1,11 @@
 """What is shown while jobs run: plain lines, folded lines, a live table, or next to nothing."""
 
+import contextlib
 import re
 import textwrap
 import threading
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Self
 
 from ucxx_build.base import console
 from ucxx_build.base.ci import Service, current_service
@@ -19,14 +19,11 @@ FIRST_STEP = "Prepare the work folder"
 _NOT_TEXT = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x1f\x7f-\x9f│]")
 
 
-class Display:
+class Display(contextlib.AbstractContextManager["Display"]):
     """Streams each job's lines, behind its id where several jobs run. Any thread may call it."""
 
-    def __init__(self, *, labelled: bool) -> None:
+    def __init__(self, *, labelled: bool = False) -> None:
         self.labelled = labelled
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         pass
@@ -58,9 +55,6 @@ class Display:
 class Quiet(Display):
     """Starts, ends and each job's first failed case. The lines are in the logs."""
 
-    def __init__(self) -> None:
-        super().__init__(labelled=False)
-
     def output(self, job: Job, lines: bytes) -> None:
         pass
 
@@ -74,7 +68,7 @@ class Folded(Display):
     """A fold for each step. Folds cannot interleave, so a second job's log waits for its end."""
 
     def __init__(self, service: Service, *, one_at_a_time: bool) -> None:
-        super().__init__(labelled=False)
+        super().__init__()
         self.service = service
         self.streaming = one_at_a_time
         self._open = False

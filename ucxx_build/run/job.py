@@ -86,13 +86,11 @@ def restore(run: Run, job: Job, decision: Decision) -> Result | None:
 
 
 def _ucx_facts(job: Job, spec: JobSpec) -> dict[str, Any]:
-    manifests = [product.manifest for product in spec.inputs.values() if job.phase.is_test]
-    built_with = {
-        manifest.phase: manifest.ucx_prefix
-        and {k: v for k, v in manifest.ucx_prefix.items() if k != "headers"}
-        for manifest in manifests
-        if manifest
-    }
+    built_with = {}
+    for name, product in spec.inputs.items() if job.phase.is_test else ():
+        if product.manifest:
+            ucx = product.manifest.ucx_prefix
+            built_with[name] = ucx and {key: ucx[key] for key in ucx if key != "headers"}
     return {"ucx": spec.ucx and spec.ucx.record, "built_with": built_with}
 
 
@@ -101,18 +99,18 @@ def _publish(run: Run, job: Job, manifest: Manifest, found: Sequence[PackageFile
     return Product(job.phase.name, published, manifest)
 
 
+@dataclass
 class Execution:
-    def __init__(
-        self, run: Run, job: Job, slot: Slot, inputs: Inputs, cancel: threading.Event
-    ) -> None:
-        self.run = run
-        self.job = job
-        self.slot = slot
-        self.inputs = inputs
-        self.cancel = cancel
-        self.settings = run.settings
-        self.environment = run.runner.environment(job, slot.host)
-        self.result = Result(job=job, status="failed", reason="", log=run.places.log(job))
+    run: Run
+    job: Job
+    slot: Slot
+    inputs: Inputs
+    cancel: threading.Event
+
+    def __post_init__(self) -> None:
+        self.settings, self.log = self.run.settings, self.run.places.log(self.job)
+        self.environment = self.run.runner.environment(self.job, self.slot.host)
+        self.result = Result(job=self.job, status="failed", reason="", log=self.log)
 
     def finish(self, lost: Callable[[Host], None]) -> Result:
         started = time.monotonic()
@@ -135,15 +133,16 @@ class Execution:
         except OSError as error:
             self._fail("disk" if error.errno in DISK_FULL else "setup", describe_error(error))
         except Exception as error:
-            with contextlib.suppress(OSError), self.run.places.log(self.job).open("a") as log:
+            with contextlib.suppress(OSError), self.log.open("a") as log:
                 log.write(mask(traceback.format_exc()))
             self._fail("setup", f"ucxx-build itself failed: {error!r}\nReport it, with the log.")
         last_green = LastGreen(self.run.plan, self.job, self.settings.cache_dir)
         if self.result.ok:
             last_green.remember(self.result.resolved)
         if self.result.status == "failed":
-            suites, path = self.result.suites, self.run.places.log(self.job)
-            case = first_failed_case(suites, path) if self.job.phase.is_test else None
+            case = (
+                first_failed_case(self.result.suites, self.log) if self.job.phase.is_test else None
+            )
             self._update(
                 moved=last_green.moves_since(self.result.resolved),
                 reproduce=self.run.reproduce(self.job, self.environment, None),
@@ -167,7 +166,7 @@ class Execution:
 
     def _attempt_until_settled(self) -> None:
         """Each attempt has a log of its own, so that a diagnosis reads only the last."""
-        path = self.run.places.log(self.job)
+        path = self.log
         show = functools.partial(self.run.reporter.output, self.job)
         for earlier in path.parent.glob(f"{path.stem}.attempt*.log"):
             earlier.unlink()
@@ -235,14 +234,9 @@ class Execution:
         from ucxx_build.diagnosis.explain import diagnose
 
         code = TIMED_OUT if outcome.timed_out else outcome.code
-        diagnosis = diagnose(
-            log.path,
-            code=code,
-            timed_out=outcome.timed_out,
-            out_of_memory=outcome.out_of_memory,
-            source_files=self.run.plan.checkout_of(self.job.phase).files.keys(),
-        )
-        self._update(code=code, diagnosis=diagnosis)
+        sources = self.run.plan.checkout_of(self.job.phase).files.keys()
+        seen: dict[str, Any] = vars(outcome) | {"code": code}
+        self._update(code=code, diagnosis=diagnose(log.path, **seen, source_files=sources))
 
     def _accept(self, folder: Path, spec: JobSpec, log: JobLog) -> None:
         run, job = self.run, self.job
@@ -257,15 +251,8 @@ class Execution:
             return
         for file in checked.files:
             log.note(f"checked {file.relative}")
-        manifest = make_manifest(
-            run.plan,
-            run.lookup,
-            self.result,
-            spec,
-            checked,
-            runner=run.runner.name,
-            environment=self.environment,
-        )
+        tools = {"runner": run.runner.name, "image": dict(self.environment.described)}
+        manifest = make_manifest(run.lookup, self.result, spec, checked, **tools)
         product = _publish(run, job, manifest, checked.files)
         if why_not := self._store(spec, manifest, product, log.path):
             self._update(warnings=(*self.result.warnings, f"the result was not cached: {why_not}"))

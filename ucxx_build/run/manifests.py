@@ -9,29 +9,21 @@ from ucxx_build.plan.model import Job, Plan
 from ucxx_build.run.outputs import Checked
 from ucxx_build.run.results import Result
 from ucxx_build.spec.compiling import is_for_release
-from ucxx_build.spec.environment import Environment
 from ucxx_build.spec.job import JobSpec
 
 
 def make_manifest(
-    plan: Plan,
-    lookup: CacheLookup,
-    result: Result,
-    spec: JobSpec,
-    checked: Checked,
-    *,
-    runner: str,
-    environment: Environment,
+    lookup: CacheLookup, result: Result, spec: JobSpec, checked: Checked, **tools: Any
 ) -> Manifest:
-    phase = result.job.phase
+    """`tools` are its keys `runner` and `image`."""
+    plan, phase = lookup.plan, result.job.phase
     ucx = checked.ucx.record if checked.ucx else None
     if spec.ucx:
         ucx = spec.ucx.record | {"headers": spec.readable_headers()}
     return Manifest(
         phase=phase.name,
         version=checked.ucx.version if checked.ucx else plan.checkout.version,
-        runner=runner,
-        image=dict(environment.described),
+        **tools,
         shims=list(result.shims),
         resolved=result.resolved,
         inputs={name: digest_packages(made.files) for name, made in spec.inputs.items()},

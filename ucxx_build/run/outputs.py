@@ -9,9 +9,8 @@ from ucxx_build.base.errors import Failure
 from ucxx_build.packages import channel, manifest
 from ucxx_build.packages.model import Package, PackageFile
 from ucxx_build.packages.read import SUFFIXES, Unreadable, read_package
-from ucxx_build.plan.expected import expected_of
 from ucxx_build.plan.inputs import SCRATCH
-from ucxx_build.plan.model import Job, Plan, Product
+from ucxx_build.plan.model import Job, Plan, Product, expected_of
 from ucxx_build.run.collect import lines
 from ucxx_build.settings.phases import all_phases
 from ucxx_build.spec.job import JobSpec

@@ -4,6 +4,7 @@ import math
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
 
 from ucxx_build.plan.model import Job
 from ucxx_build.run.results import Result
@@ -31,28 +32,19 @@ def share(host: Host, weight: int, total: int) -> int:
     return max(1, min(math.ceil(host.cores * fraction), compilers))
 
 
+@dataclass(kw_only=True)
 class Scheduler:
-    """`work` runs in a thread and returns a Result whatever happens; `finished` sees each one."""
+    jobs: Sequence[Job]
+    hosts: Mapping[str, Sequence[Host]]
+    exclusive: Mapping[str, frozenset[str]]
+    work: Callable[[Job, Slot], Result]  # Runs in a thread, and returns a Result whatever happens.
+    finished: Callable[[Result], None]
+    limit: int | None
+    fail_fast: bool
 
-    def __init__(
-        self,
-        jobs: Sequence[Job],
-        *,
-        hosts: Mapping[str, Sequence[Host]],
-        exclusive: Mapping[str, frozenset[str]],
-        work: Callable[[Job, Slot], Result],
-        finished: Callable[[Result], None],
-        limit: int | None,
-        fail_fast: bool,
-    ) -> None:
-        self.chains = chain_seconds(jobs)
-        self.waiting = sorted(jobs, key=lambda job: -self.chains[job.id])
-        self.hosts = hosts
-        self.exclusive = exclusive
-        self.work = work
-        self.finished = finished
-        self.limit = limit
-        self.fail_fast = fail_fast
+    def __post_init__(self) -> None:
+        self.chains = chain_seconds(self.jobs)
+        self.waiting = sorted(self.jobs, key=lambda job: -self.chains[job.id])
         self.results: dict[str, Result] = {}
         self.lost: set[Host] = set()
         self.cancel = threading.Event()

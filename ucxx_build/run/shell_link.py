@@ -5,6 +5,7 @@ import json
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,21 +22,17 @@ POLL_SECONDS = 0.05
 NOT_EDITS = "__pycache__/\n.pytest_cache/\n"
 
 
+@dataclass
 class ShellLink:
-    """Answers shims/shell/ask-host.sh. An index of git's holds the sources as they were given.
+    """Answers shims/shell/ask-host.sh. An index of git's holds the sources as they were given."""
 
-    `read_again` returns what the job would be given now. `restored` are the files that were edited
-    to set the shell up, as they must be afterwards.
-    """
+    folder: Path
+    repository: Path  # Where that index is to be.
+    restored: SourceTree  # The files that were edited to set the shell up, as they must be after.
+    read_again: Callable[[], FileSet]  # What the job would be given now.
 
-    def __init__(
-        self, folder: Path, scratch: Path, restored: SourceTree, read_again: Callable[[], FileSet]
-    ) -> None:
-        self.folder = folder
-        self.repository = scratch / "edits.git"
-        self.restored = restored
-        self.given: dict[str, str] = files.read_json_or_empty(folder / GIVEN)
-        self.read_again = read_again
+    def __post_init__(self) -> None:
+        self.given: dict[str, str] = files.read_json_or_empty(self.folder / GIVEN)
         self.ready = False
 
     @contextlib.contextmanager

@@ -1,6 +1,7 @@
 """What a test phase must show, beyond an exit code of 0."""
 
 import dataclasses
+import functools
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -58,12 +59,8 @@ def require_a_match(results: Sequence[Result], pattern: str | None) -> list[Resu
     from ucxx_build.diagnosis.explain import Diagnosis
 
     diagnosis = Diagnosis(kind=NoMatch.kind, cause=_no_match(pattern), next_step=ABOUT_FILTERS)
-    return [
-        dataclasses.replace(result, status="failed", code=1, diagnosis=diagnosis)
-        if result.job.phase.is_test
-        else result
-        for result in results
-    ]
+    failed = functools.partial(dataclasses.replace, status="failed", code=1, diagnosis=diagnosis)
+    return [failed(result) if result.job.phase.is_test else result for result in results]
 
 
 def _no_match(pattern: str) -> str:

@@ -4,6 +4,7 @@ import contextlib
 import json
 import shutil
 import threading
+from dataclasses import dataclass
 from pathlib import Path
 
 from ucxx_build.base import files
@@ -20,15 +21,15 @@ from ucxx_build.spec.job import JobSpec
 GIVEN = "state/given.json"
 
 
+@dataclass
 class Workspaces:
     """The work folders of one run's jobs."""
 
-    def __init__(self, plan: Plan, settings: RunnerSettings, runner: str, scratch: Path) -> None:
-        self.plan = plan
-        self.settings = settings
-        self.runner = runner
-        self._scratch = scratch
-        self._git_lock = threading.Lock()
+    plan: Plan
+    settings: RunnerSettings
+    runner: str
+    scratch: Path
+    _git_lock = threading.Lock()
 
     def lane(self, job: Job) -> contextlib.AbstractContextManager[Path]:
         """A folder for this job alone while the block lasts, and the same one in the next run.
@@ -105,10 +106,10 @@ class Workspaces:
         )
 
     def _git_data(self, checkout: Checkout) -> Path:
-        folder = self._scratch / f"git-{checkout.commit}"
+        folder = self.scratch / f"git-{checkout.commit}"
         with self._git_lock:
             if not folder.exists():
-                partial = files.partial_name(self._scratch)
+                partial = files.partial_name(self.scratch)
                 write_git_data(checkout, partial)
                 partial.rename(folder)
         return folder

@@ -14,7 +14,6 @@ from ucxx_build.settings.folders import work_root
 from ucxx_build.settings.options import Named, Repeated, Use, option
 from ucxx_build.settings.phases import PhaseSettings
 from ucxx_build.settings.pipeline import PipelineSettings
-from ucxx_build.settings.shared_cache import SHARED_PLACE
 from ucxx_build.settings.values import PATH, SWITCH, TEXT, choice, number, several
 
 SCHEMA = 1
@@ -41,7 +40,7 @@ class MachineSettings:
         tables.CacheSettings, "Sizes and ages.", use=Use.PIPELINE | Use.DEMO
     )
     shared_cache: str | None = flag(
-        SHARED_PLACE,
+        values.SHARED_PLACE,
         "A folder, or oci://REGISTRY/REPOSITORY, that machines share results through.",
         use=Use.PIPELINE,
     )

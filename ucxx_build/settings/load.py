@@ -11,7 +11,6 @@ from ucxx_build.settings.declared import SCHEMA, Settings
 from ucxx_build.settings.folders import default_cache_dir
 from ucxx_build.settings.options import TableReader, options_of
 from ucxx_build.settings.phases import OWN_NAME, phases_with
-from ucxx_build.settings.shared_cache import NO_PLACE
 from ucxx_build.settings.toml_file import read_toml
 from ucxx_build.settings.values import SWITCH, phase_name
 
@@ -81,7 +80,9 @@ def usable_settings(
     from_file, problems = _read_file(values["config"]) if values.get("config") else ({}, [])
     values = from_file | values
     if values.get("shared_cache_write") and "shared_cache" not in {*values, *flags}:
-        problems.append(NO_PLACE)
+        problems.append(
+            "--shared-cache-write: there is no place to write to. Give --shared-cache too."
+        )
     if "cache_dir" not in values:
         values["cache_dir"] = default_cache_dir()
     settings = Settings(**values, origins=dict.fromkeys(from_file, "file") | origins)

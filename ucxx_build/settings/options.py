@@ -44,26 +44,19 @@ class Use(enum.Flag):
 class Option:
     shape: Shape
     help: str
-    flag: bool
-    variable: str | None
-    in_file: bool
-    required: bool
-    use: Use
+    flag: bool = False
+    variable: str | None = None
+    in_file: bool = True
+    required: bool = False
+    use: Use = Use.NONE
 
 
-def option(
-    shape: Shape,
-    help: str,
-    default: object = MISSING,
-    *,
-    flag: bool = False,
-    variable: str | None = None,
-    in_file: bool = True,
-    required: bool = False,
-    use: Use = Use.NONE,
-) -> Any:
-    """Declare a dataclass field as a setting. Flags, help, schema and reference derive from it."""
-    metadata = {"option": Option(shape, help, flag, variable, in_file, required, use)}
+def option(shape: Shape, help: str, default: object = MISSING, **how: Any) -> Any:
+    """Declare a dataclass field as a setting. Flags, help, schema and reference derive from it.
+
+    `how` are further fields of Option.
+    """
+    metadata = {"option": Option(shape, help, **how)}
     if isinstance(shape, Named):
         return dataclasses.field(default_factory=dict, metadata=metadata)
     if isinstance(shape, type):
@@ -71,7 +64,7 @@ def option(
     if default is MISSING:
         many = isinstance(shape, Repeated) or shape.many
         default = () if many else False if isinstance(shape, ValueType) and shape.switch else None
-    return dataclasses.field(default=MISSING if required else default, metadata=metadata)
+    return dataclasses.field(default=MISSING if how.get("required") else default, metadata=metadata)
 
 
 def options_of(table: type, use: Use = Use.NONE) -> dict[str, Option]:

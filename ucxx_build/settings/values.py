@@ -3,12 +3,16 @@
 import os
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ucxx_build.base.errors import suggest
 from ucxx_build.base.masking import learn_address
+
+REGISTRY = "oci://"
+_HOST = r"([A-Za-z0-9][A-Za-z0-9.-]*|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?"
+_PART = r"[a-z0-9]+((\.|__?|-+)[a-z0-9]+)*"
 
 
 class Decimal(str):
@@ -20,7 +24,7 @@ class ValueType:
     """`read` takes a raw value and the folder that paths are relative to; it raises ValueError."""
 
     read: Callable[[object, Path], Any]
-    schema: Mapping[str, object]
+    schema: Mapping[str, object] = field(default_factory=lambda: {"type": "string"})
     switch: bool = False
     many: bool = False
 
@@ -93,6 +97,21 @@ def _place(raw: object, base: Path) -> str:
     return _text(raw) if is_url(_text(raw)) else str(_path(raw, base))
 
 
+def _shared_place(raw: object, base: Path) -> str:
+    """A folder is not looked at here, since a dead mount would hold the command for ever."""
+    text = _text(raw)
+    if not is_url(text) and not text.lower().startswith("oci:"):
+        return os.path.abspath(base / os.path.expanduser(text))
+    found = re.fullmatch(rf"{REGISTRY}(?P<host>{_HOST})(/{_PART})+", text.rstrip("/"))
+    # Docker would take a plain word for an account at its own registry.
+    if not found or not (found["host"] == "localhost" or {".", ":"} & set(found["host"])):
+        raise ValueError(
+            "expected a folder, or oci://REGISTRY/REPOSITORY as in oci://registry.example/ucx/cache:"
+            " in lower case, with no tag and no password. `docker login` gives the credentials."
+        )
+    return found[0]
+
+
 def _channel(raw: object, base: Path) -> str:
     text = _text(raw).removeprefix("file://")
     local = text.startswith(("/", ".", "~")) or os.path.isdir(base / text)
@@ -134,7 +153,7 @@ def matching(pattern: str, what: str) -> ValueType:
             raise ValueError(f"{_text(raw)!r} is not {what}.")
         return _text(raw)
 
-    return ValueType(read, {"type": "string"})
+    return ValueType(read)
 
 
 def choice(*words: str) -> ValueType:
@@ -171,20 +190,21 @@ def several(kind: ValueType, *, commas: bool = True) -> ValueType:
     )
 
 
-TEXT = ValueType(_text, {"type": "string"})
+TEXT = ValueType(_text)
 VERBATIM = ValueType(_verbatim, {"type": ["string", "number", "boolean"]})
 SWITCH = ValueType(_switch, {"type": "boolean"}, switch=True)
-PATH = ValueType(_path, {"type": "string"})
-INSIDE = ValueType(_inside, {"type": "string"})
-PHASE = ValueType(lambda raw, _: phase_name(_text(raw)), {"type": "string"})
+PATH = ValueType(_path)
+INSIDE = ValueType(_inside)
+PHASE = ValueType(lambda raw, _: phase_name(_text(raw)))
 WORDS = ValueType(_words, {"type": "array", "items": {"type": "string"}}, many=True)
-ASSIGNMENT = ValueType(_assignment, {"type": "string"})
-PLACE = ValueType(_place, {"type": "string"})
-CHANNEL = ValueType(_channel, {"type": "string"})
+ASSIGNMENT = ValueType(_assignment)
+PLACE = ValueType(_place)
+SHARED_PLACE = ValueType(_shared_place)
+CHANNEL = ValueType(_channel)
 SIZE = ValueType(_size, {"type": ["string", "integer"]})
 ARCH = ValueType(_arch, {"enum": ["x86_64", "aarch64", "amd64", "arm64"]})
-PYTHON = ValueType(_python, {"type": "string"})
-CUDA = ValueType(_cuda, {"type": "string"})
+PYTHON = ValueType(_python)
+CUDA = ValueType(_cuda)
 VARIABLE = matching(r"[A-Za-z_]\w*", "a variable name")
 CMAKE_NAME = matching(r"[\w.+/-]+", "the name of a CMake cache entry")
 RELEASE = matching(r"\d\d\.\d\d", 'a RAPIDS release such as "26.10"')

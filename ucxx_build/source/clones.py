@@ -9,7 +9,7 @@ from ucxx_build.base import files
 from ucxx_build.base.console import warn
 from ucxx_build.base.errors import UsageError
 from ucxx_build.base.masking import without_credentials
-from ucxx_build.base.resources import data
+from ucxx_build.base.resources import data, files_under
 from ucxx_build.source.git import GitError, commit_named, environment, git, git_or_none
 
 STAND_IN = "ucx"  # The folder of the sample that stands in for a UCX checkout.
@@ -105,6 +105,4 @@ def sample_checkout(cache_dir: Path) -> Path:
 
 
 def _sample_files(part: str = "") -> list[str]:
-    top = data("sample") / part
-    names = (path.relative_to(top) for path in top.rglob("*") if path.is_file())
-    return sorted(str(n) for n in names if "__pycache__" not in n.parts and n.parts[0] != STAND_IN)
+    return [n for n in files_under(data("sample") / part) if not n.startswith(f"{STAND_IN}/")]

@@ -32,15 +32,8 @@ def write_git_data(checkout: Checkout, folder: Path) -> None:
     objects = "".join(f"{one}\n" for one in {*commits, *content, *filter(None, [tag])})
     # Through its output: told to write files, git would put its temporary ones in the checkout.
     with tempfile.TemporaryFile(dir=folder) as pack:
-        git(
-            root,
-            "pack-objects",
-            "-q",
-            "--stdout",
-            "--window=0",
-            stdin=objects.encode(),
-            stdout=pack,
-        )
+        words = ("pack-objects", "-q", "--stdout", "--window=0")
+        git(root, *words, stdin=objects.encode(), stdout=pack)
         pack.seek(0)
         git(folder, "index-pack", "--stdin", stdin=pack)
     git(folder, "read-tree", "HEAD")

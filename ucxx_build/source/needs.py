@@ -2,6 +2,7 @@
 
 import re
 
+from ucxx_build.settings.values import numbers
 from ucxx_build.source.scripts import calls_of
 from ucxx_build.source.tree import SourceTree
 
@@ -30,10 +31,10 @@ def staged_recipes(files: SourceTree, script: str) -> list[str]:
 
 def rattler_build_problems(files: SourceTree, script: str, version: str) -> list[str]:
     """Why the rattler-build that printed `version` would reject the recipes of `script`."""
-    found = re.search(r"(\d+)\.(\d+)[.\d]*", version)
+    found = re.search(r"\d+\.\d+[.\d]*", version)
     if not found:
         return []
-    if (int(found[1]), int(found[2])) >= STAGING_SINCE:
+    if numbers(found[0]) >= STAGING_SINCE:
         return [
             f"{recipe} has a `cache` section, which needs a rattler-build before 0.58,"
             f" not {found[0]}."

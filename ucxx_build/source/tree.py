@@ -173,7 +173,6 @@ def apply_patch(files: SourceTree, patch: Path) -> dict[str, SourceFile]:
             if path.is_symlink():
                 result[name] = SourceFile.of(LINK, os.fsencode(os.readlink(path)))
             elif path.is_file():
-                result[name] = SourceFile.of(
-                    _mode(folder, path.stat().st_mode, None), path.read_bytes()
-                )
+                mode = _mode(folder, path.stat().st_mode, None)
+                result[name] = SourceFile.of(mode, path.read_bytes())
     return dict(sorted(result.items()))

@@ -1,13 +1,12 @@
 """--build-type and --sanitize: what they change in a job's copy, and which jobs they reach."""
 
-import re
 from collections.abc import Mapping
 
 from ucxx_build.base.errors import UsageError
 from ucxx_build.base.masking import to_bytes
 from ucxx_build.settings.declared import JobSettings
 from ucxx_build.settings.phases import Phase
-from ucxx_build.spec.edits import Copy
+from ucxx_build.spec.edits import RECIPES, SCRIPTS, Copy
 
 # As flags and manifests spell them, and as CMake does.
 BUILD_TYPES = {name.lower(): name for name in ("Debug", "Release", "RelWithDebInfo", "MinSizeRel")}
@@ -19,7 +18,6 @@ _FLAGS = {
     "minsizerel": "-Os -DNDEBUG",
 }
 _RUNTIMES = {"address": "libasan", "thread": "libtsan", "undefined": "libubsan"}
-_SCRIPTS = r"ci/[^/]+\.sh"
 
 
 def compiles(phase: Phase) -> bool:
@@ -71,13 +69,9 @@ def edit_copy(copy: Copy, phase: Phase, how: Mapping[str, str]) -> None:
     has_symbols = sanitizer or "-g" in _FLAGS[build_type].split()
     if has_symbols:
         override += "install.strip = false\n"
-        _add_options(
-            copy,
-            "build-type",
-            r"^[ \t]*pydistcheck",
-            "--ignore compiled-objects-have-debug-symbols --max-allowed-size-compressed 10G"
-            " --max-allowed-size-uncompressed 10G",
-        )
+        lenient = "--ignore compiled-objects-have-debug-symbols --max-allowed-size-compressed 10G"
+        lenient += " --max-allowed-size-uncompressed 10G"
+        _add_options(copy, "build-type", r"^[ \t]*pydistcheck", lenient)
     for name in copy.named(r"(.*/)?pyproject\.toml"):
         if "[tool.scikit-build" in copy.files[name].text():
             copy.append("build-type", name, override)
@@ -111,13 +105,11 @@ def _allow_runtime(copy: Copy, phase: Phase, sanitizer: str) -> None:
     """A process can have one copy of the runtime: conda's package, or for wheels the compiler's."""
     _add_options(copy, "sanitize", "auditwheel repair", f"--exclude '{_RUNTIMES[sanitizer]}.so*'")
 
-    def require(recipe: bytes) -> bytes:
-        first_item = rb"(?m)^( *run: *\n)(?=(?: *#.*\n)*( *)- )"
-        recipe = re.sub(first_item, rb"\1\2- libsanitizer\n", recipe)
-        return re.sub(rb"""(overlinking_behavior: *)["']?error["']?""", rb"\1ignore", recipe)
-
-    for name in copy.named(r"conda/recipes/[^/]+/recipe\.yaml"):
-        copy.edit("sanitize", name, require)
+    first_item = rb"(?m)^( *run: *\n)(?=(?: *#.*\n)*( *)- )"
+    copy.replace("sanitize", RECIPES, first_item, rb"\1\2- libsanitizer\n")
+    copy.replace(
+        "sanitize", RECIPES, rb"""(overlinking_behavior: *)["']?error["']?""", rb"\1ignore"
+    )
     if phase.needs and sanitizer != "undefined":
         # A recipe's test imports the package into a Python that did not start with the runtime.
         _add_options(
@@ -126,6 +118,4 @@ def _allow_runtime(copy: Copy, phase: Phase, sanitizer: str) -> None:
 
 
 def _add_options(copy: Copy, shim: str, command: str, options: str) -> None:
-    found = re.compile(to_bytes(rf"(?m){command}(?=\s)"))
-    for name in copy.named(_SCRIPTS):
-        copy.edit(shim, name, lambda text: found.sub(to_bytes(rf"\g<0> {options}"), text))
+    copy.replace(shim, SCRIPTS, to_bytes(rf"(?m){command}(?=\s)"), to_bytes(rf"\g<0> {options}"))

@@ -12,17 +12,20 @@ from ucxx_build.source.tree import LINK, PLAIN, SourceFile, SourceTree
 
 HEADER = "python/ucxx/ucxx/examples/python_future_task.h"
 DEPENDENCIES = "dependencies.yaml"
-CHANNEL_LIST = re.compile(rb"(?m)^channels:[^\n]*\n((?:[ \t]*[-#][^\n]*\n)*)")
+SCRIPTS = r"ci/[^/]+\.sh"
+RECIPES = r"conda/recipes/[^/]+/recipe\.yaml"
+CHANNEL_LIST = rb"(?m)^channels:[^\n]*\n((?:[ \t]*[-#][^\n]*\n)*)"
 _INCLUDES_UNISTD = re.compile(r"(?m)^[ \t]*#[ \t]*include[ \t]*<unistd\.h>")
 # How UCXX's test scripts start what is not a test: by a function, a script or a module.
-_EXAMPLE_OR_BENCHMARK = re.compile(
-    rb"""(?mx) ^[ \t]* (?=
+_EXAMPLE_OR_BENCHMARK = rb"""(?mx) (?<!\\\n) ^[ \t]* (?=
         run_\w*(benchmark|example)\w* ([ \t]+[^(\s] | [ \t]*$)
       | run_\w*retry [ \t] .* (benchmark|example)
       | (\./)?ci/\w*(benchmark|example)\w*\.sh
       | python [ \t] .* -m [ ] ucxx\.(benchmarks|examples)\.
     )"""
-)
+
+
+Replacement = bytes | Callable[[re.Match[bytes]], bytes]
 
 
 class Copy:
@@ -37,6 +40,11 @@ class Copy:
         if file and file.mode != LINK and (content := change(file.read())) != file.read():
             self.files[name] = SourceFile.of(file.mode, content)
             self.acted.append(shim)
+
+    def replace(self, shim: str, names: str, old: bytes, new: Replacement, count: int = 0) -> None:
+        """re.sub in each file whose name matches `names`."""
+        for name in self.named(names):
+            self.edit(shim, name, lambda text: re.sub(old, new, text, count=count))
 
     def add_unistd(self) -> None:
         """The header calls ::usleep, which gcc 14's headers no longer bring along."""
@@ -54,20 +62,12 @@ class Copy:
         """dependencies.yaml names the nightly channel and index itself."""
         if network.conda_channels:
             listed = "".join(f"  - {json.dumps(name)}\n" for name in [*channels, "nodefaults"])
-            self.edit(
-                "conda-channels",
-                DEPENDENCIES,
-                lambda text: CHANNEL_LIST.sub(lambda _: to_bytes(f"channels:\n{listed}"), text),
-            )
+            block = to_bytes(f"channels:\n{listed}")
+            self.replace("conda-channels", DEPENDENCIES, CHANNEL_LIST, lambda _: block)
         if network.pip_indexes:
             # pip gets the indexes from its variables. The line must stay, or its list may be empty.
-            self.edit(
-                "pip-indexes",
-                DEPENDENCIES,
-                lambda text: re.sub(
-                    rb"--(extra-)?index-url[= ][^\s'\"]+", b"--prefer-binary", text
-                ),
-            )
+            index = rb"--(extra-)?index-url[= ][^\s'\"]+"
+            self.replace("pip-indexes", DEPENDENCIES, index, b"--prefer-binary")
 
     def named(self, pattern: str) -> list[str]:
         return [name for name in self.files if re.fullmatch(pattern, name)]
@@ -75,21 +75,10 @@ class Copy:
     def leave_out_examples_and_benchmarks(self) -> None:
         """Their commands become arguments of `:`, so that blocks and line numbers hold."""
 
-        def disable(text: bytes) -> bytes:
-            def prefixed(start: re.Match[bytes]) -> bytes:
-                continues = text.endswith(b"\\\n", 0, start.start())
-                return start[0] if continues else start[0] + b": "
-
-            return _EXAMPLE_OR_BENCHMARK.sub(prefixed, text)
-
-        for name in self.named(r"ci/(run|test)_[^/]+\.sh"):
-            self.edit("tests-only", name, disable)
+        self.replace("tests-only", r"ci/(run|test)_[^/]+\.sh", _EXAMPLE_OR_BENCHMARK, rb"\g<0>: ")
 
     def move_conda(self, root: str) -> None:
-        for name in self.named(r"ci/[^/]+\.sh"):
-            self.edit(
-                "conda-root", name, lambda text: text.replace(b"/opt/conda/", to_bytes(f"{root}/"))
-            )
+        self.replace("conda-root", SCRIPTS, b"/opt/conda/", lambda _: to_bytes(f"{root}/"))
 
     def preload_cmake(self, shim: str, entries: Mapping[str, str], *, force: bool = True) -> None:
         """CMake reads PreLoad.cmake before a project's first line, however it was started."""

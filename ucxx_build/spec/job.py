@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from ucxx_build.base.files import digest_value
 from ucxx_build.base.masking import to_bytes, without_credentials
-from ucxx_build.base.resources import data
+from ucxx_build.base.resources import data, files_under
 from ucxx_build.plan.model import Inputs, Job, Plan
 from ucxx_build.settings.declared import JobSettings
 from ucxx_build.settings.phases import UCX, Phase
@@ -43,15 +43,12 @@ class FileSet:
     @functools.cached_property
     def ucx_headers(self) -> set[str]:
         """The headers of UCX that the copy mentions."""
-        return set[str]().union(
-            *(
-                ucx_headers.mentioned(name, file.read())
-                if isinstance(file.content, bytes) or name.endswith(ucx_headers.C_FILES)
-                else ()
-                for name, file in self.files.items()
-                if name.startswith("src/")
-            )
-        )
+        found: set[str] = set()
+        for name, file in self.files.items():
+            is_read = isinstance(file.content, bytes) or name.endswith(ucx_headers.C_FILES)
+            if name.startswith("src/") and is_read:
+                found |= ucx_headers.mentioned(name, file.read())
+        return found
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -185,11 +182,8 @@ class Describer:
 @functools.cache
 def shims() -> dict[str, SourceFile]:
     """Run bits do not survive every way of installing a package, so all get one."""
-    found = (path for path in data("shims").rglob("*") if path.is_file() and path.suffix != ".pyc")
-    return {
-        f"shims/{path.relative_to(data('shims'))}": SourceFile.of(EXECUTABLE, path.read_bytes())
-        for path in found
-    }
+    found = files_under(data("shims")).items()
+    return {f"shims/{name}": SourceFile.of(EXECUTABLE, path.read_bytes()) for name, path in found}
 
 
 def _portable(settings: JobSettings, folders: list[str]) -> JobSettings:

@@ -1,14 +1,22 @@
 """What the files and folders outside the checkout offer to a job."""
 
-import contextlib
 import os
 import stat
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ucxx_build.base.errors import UsageError
-from ucxx_build.base.files import digest_file, digest_value, read_json_or_empty, write_json
+from ucxx_build.base.files import (
+    digest_file,
+    digest_value,
+    recall,
+    remember,
+)
+from ucxx_build.packages.model import conda_stem
+from ucxx_build.packages.read import SUFFIXES
 from ucxx_build.settings.tables import Mount
 from ucxx_build.spec.ucx_headers import C_FILES, mentioned
 
@@ -28,8 +36,8 @@ class Offered:
     mount: Mount
     digest: str  # Of names and content.
     signature: str  # Of inodes and times: another one even after an edit that was undone.
-    conda_packages: tuple[str, ...] = ()  # For each: its name without the ending, and its digest.
-    ucx_headers: tuple[str, ...] = ()  # Those that its C and CMake files mention.
+    conda_packages: Sequence[str] = ()  # For each: its name without the ending, and its digest.
+    ucx_headers: Sequence[str] = ()  # Those that its C and CMake files mention.
 
     def unchanged(self) -> bool:
         return self.mount.writable or _signature(_walk(self.mount.source)) == self.signature
@@ -39,43 +47,37 @@ def read_mount(mount: Mount, cache_dir: Path) -> Offered:
     """Content is read again only if an inode has changed."""
     if mount.writable:
         return Offered(mount, "writable", "")
-    root = mount.source
-    record = cache_dir / "facts" / f"mount-{digest_value(str(root))}.json"
-    saved = read_json_or_empty(record)
-    started = time.time_ns()
+    record = cache_dir / "facts" / f"mount-{digest_value(str(mount.source))}.json"
+    saved, settled = recall(record) or {}, time.time_ns() - SETTLED_NS
     try:
-        entries = _walk(root)
-        signature = _signature(entries)
-        if saved.get("signature") != signature:
-            content = {name: _content(root / name, facts) for name, facts in entries}
-            packages = [
-                f"{Path(name).name.removesuffix(ending)} {digest}"
-                for name, digest in sorted(content.items())
-                for ending in (".conda", ".tar.bz2")
-                if name.rstrip("/").endswith(ending)
-            ]
-            saved = {"signature": signature, "digest": digest_value(content), "conda": packages}
-            code = [
-                n
-                for n, s in entries
-                if stat.S_ISREG(s.st_mode) and (n or root.name).rstrip("/").endswith(CODE)
-            ]
-            named = set[str]().union(*(mentioned("", (root / n).read_bytes()) for n in code))
-            saved["headers"] = sorted(named)
-            if all(facts.st_ctime_ns < started - SETTLED_NS for _, facts in entries):
-                with contextlib.suppress(OSError):
-                    write_json(record, saved)
+        entries = _walk(mount.source)
+        if saved.get("signature") != (signature := _signature(entries)):
+            saved = _read(mount.source, entries) | {"signature": signature}
+            if all(facts.st_ctime_ns < settled for _, facts in entries):
+                remember(record, saved)
     except OSError as error:
         raise UsageError(
             f"{error.filename} cannot be read: {error.strerror}.\nMount only what jobs can read."
         ) from None
-    return Offered(
-        mount,
-        str(saved.get("digest")),
-        signature,
-        tuple(saved.get("conda", ())),
-        tuple(saved.get("headers", ())),
+    return Offered(mount, **saved)
+
+
+def _read(root: Path, entries: Listing) -> dict[str, Any]:
+    content = {name: _content(root / name, facts) for name, facts in entries}
+    packages = [
+        f"{conda_stem(Path(name).name)} {digest}"
+        for name, digest in sorted(content.items())
+        if name.rstrip("/").endswith(SUFFIXES["conda"])
+    ]
+    plain = (root / name for name, facts in entries if stat.S_ISREG(facts.st_mode))
+    named = set[str]().union(
+        *(mentioned("", p.read_bytes()) for p in plain if p.name.endswith(CODE))
     )
+    return {
+        "digest": digest_value(content),
+        "conda_packages": packages,
+        "ucx_headers": sorted(named),
+    }
 
 
 def _signature(entries: Listing) -> str:

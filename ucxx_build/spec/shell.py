@@ -9,13 +9,13 @@ from ucxx_build.base.masking import to_bytes
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.source.scripts import calls_of
 from ucxx_build.spec.compiling import compiles
-from ucxx_build.spec.edits import Copy
+from ucxx_build.spec.edits import RECIPES, SCRIPTS, Copy
 from ucxx_build.spec.environment import JobPaths
 from ucxx_build.spec.job import FileSet, JobSpec
 
 # A whole command, with the lines that continue it.
 _INSTALL = re.compile(rb"(?m)^[ \t]*rapids-(?:mamba|pip)-retry\b(?:.*\\\n)*.*\n")
-_FIRST_RECIPE_SCRIPT = re.compile(rb"(?m)^ *(?:content|script): *\|-?\n(?=( +))")
+_FIRST_SCRIPT = rb"(?m)^ *(?:content|script): *\|-?\n(?=( +))"
 
 
 def for_shell(
@@ -37,12 +37,7 @@ def _stop_early(copy: Copy, job: Job, paths: JobPaths) -> bool:
         status = shlex.quote(f"{paths.root}/job/state/recipe-status")
         stop = f"echo $? >{status}; set +x; echo ucxx-build: the recipe stops here; exit 1"
         trap = to_bytes(f"trap {shlex.quote(stop)} EXIT\n")
-        for name in copy.named(r"src/conda/recipes/[^/]+/recipe\.yaml"):
-            copy.edit(
-                "shell",
-                name,
-                lambda text: _FIRST_RECIPE_SCRIPT.sub(lambda m: m[0] + m[1] + trap, text, count=1),
-            )
+        copy.replace("shell", f"src/{RECIPES}", _FIRST_SCRIPT, lambda m: m[0] + m[1] + trap, 1)
         return bool(copy.preload_files())
     name = f"src/{job.phase.script}"
     ends = [m.end() for m in _INSTALL.finditer(copy.files[name].read())] if job.phase.script else []
@@ -52,6 +47,5 @@ def _stop_early(copy: Copy, job: Job, paths: JobPaths) -> bool:
 
 
 def _replace_in_scripts(copy: Copy, old: str, new: str) -> None:
-    whole = re.compile(rb"(?<![\w/.-])" + re.escape(to_bytes(old)))
-    for name in copy.named(r"src/ci/[^/]+\.sh"):
-        copy.edit("shell", name, lambda text: whole.sub(lambda _: to_bytes(new), text))
+    whole = rb"(?<![\w/.-])" + re.escape(to_bytes(old))
+    copy.replace("shell", f"src/{SCRIPTS}", whole, lambda _: to_bytes(new))

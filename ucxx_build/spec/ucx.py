@@ -84,11 +84,9 @@ def read_prefix(prefix: Path) -> GivenUcx:
                 found[name] = path
     files = {}
     for name, path in sorted(found.items()):
-        if (
-            path.is_symlink()
-            and posixpath.join(posixpath.dirname(name), os.readlink(path)) in found
-        ):
-            files[name] = SourceFile.of(LINK, os.fsencode(os.readlink(path)))
+        target = os.readlink(path) if path.is_symlink() else ""
+        if posixpath.join(posixpath.dirname(name), target) in found:
+            files[name] = SourceFile.of(LINK, os.fsencode(target))
         else:
             files[name] = SourceFile(_mode(name), digest_file(path), path)
     return GivenUcx(files)

@@ -89,7 +89,7 @@ def inherited(names: Iterable[str]) -> dict[str, str]:
 def conda_channels(checkout: Checkout, settings: JobSettings) -> list[str]:
     """Those of the settings; else RAPIDS's, unless the checkout's own list does without them."""
     file = checkout.files.get(DEPENDENCIES)
-    block = CHANNEL_LIST.search(file.read()) if file else None
+    block = re.search(CHANNEL_LIST, file.read()) if file else None
     own = re.findall(r"(?m)^\s*-\s*(\S+)", to_text(block[1])) if block else []
     if not own or any(name.startswith("rapidsai") for name in own):
         # Nightlies are deleted after a while, so an old tag needs the releases.

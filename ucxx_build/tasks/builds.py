@@ -46,17 +46,15 @@ def build(call: Call) -> int:
 @command("test", ALL_FLAGS)
 def test(call: Call) -> int:
     """Run the checkout's test suites against the packages just built."""
-    return _run(
-        call.settings, phase_names(call.settings.phases, builds=False, tests=True), dry=call.dry
-    )
+    names = phase_names(call.settings.phases, builds=False, tests=True)
+    return _run(call.settings, names, dry=call.dry)
 
 
 @command("plan", ALL_FLAGS, test=WITH_TESTS)
 def plan(call: Call) -> int:
     """Show the jobs, their order and why each would run. Runs nothing."""
-    return _run(
-        call.settings, phase_names(call.settings.phases, tests=call.extra["test"]), dry=True
-    )
+    names = phase_names(call.settings.phases, tests=call.extra["test"])
+    return _run(call.settings, names, dry=True)
 
 
 @command("demo", DEMO_FLAGS, test=WITH_TESTS)

@@ -14,7 +14,7 @@ from ucxx_build.engine import janitor
 from ucxx_build.engine.connection import Engine, connect, default_engine
 from ucxx_build.run.runners.container import LANE_LABEL, engine_errors, lane_id
 from ucxx_build.settings.declared import MachineSettings, RunnerSettings
-from ucxx_build.settings.shared_cache import REGISTRY
+from ucxx_build.settings.values import REGISTRY
 
 
 def clean(settings: RunnerSettings, *, everything: bool, dry: bool) -> None:

@@ -113,14 +113,9 @@ class Command(Task[Callable[..., None]]):
 
 
 def _argument(name: str, help: str, kind: type, positional: bool = False) -> Argument:
-    return Argument(
-        names=[flag_name(name).removeprefix("--")],
-        attr_name=name if "_" in name else None,
-        kind=kind,
-        default=None,  # For a switch too: False means that --no-SWITCH was given.
-        help=help,
-        positional=positional,
-    )
+    names, attribute = [flag_name(name).removeprefix("--")], name if "_" in name else None
+    # No default, for a switch too: False means that --no-SWITCH was given.
+    return Argument(names=names, attr_name=attribute, kind=kind, help=help, positional=positional)
 
 
 def command(name: str, flags: Iterable[str] = (), **extra: Flag) -> Callable[[Body], Command]:

@@ -83,7 +83,7 @@ def run_jobs(
         return execution.finish(scheduler.lost.add)
 
     scheduler = Scheduler(
-        plan.jobs,
+        jobs=plan.jobs,
         hosts=hosts,
         exclusive={job.id: runner.exclusive(job) for job in plan.jobs},
         work=work,

@@ -25,6 +25,10 @@ GROUPS = (
     declared.MachineSettings,
 )
 FLAG_COLUMN = 26
+FOR_EVERY_TASK = (
+    "--no-SWITCH turns off a switch that the settings file or a variable turned on."
+    " --dry says what would be done, and does nothing."
+)
 
 
 def task_help(program: str, name: str, task: "Command") -> str:
@@ -36,14 +40,7 @@ def task_help(program: str, name: str, task: "Command") -> str:
         if rows:
             lines = (_row(flag, text, width) for flag, text in rows.items())
             parts.append("\n".join([f"{heading}:", *lines]))
-    parts.append(
-        layout.prose(
-            "--no-SWITCH turns off a switch that the settings file or a variable turned on."
-            " --dry says what would be done, and does nothing.",
-            width,
-        )
-    )
-    return "\n\n".join(parts)
+    return "\n\n".join([*parts, layout.prose(FOR_EVERY_TASK, width)])
 
 
 def option_help(option: Option) -> str:

@@ -41,12 +41,8 @@ def preview(plan: Plan, settings: Settings) -> None:
 def _with_unknown_tools(decision: Decision, runner: str) -> Decision:
     """Tools that cannot be looked at are not known to have changed."""
     others, found = _TOOLS_CHANGED.subn("", decision.reason)
-    if not found:
-        return decision
-    unknown = (
-        "its image is not there yet, or no engine answers"
-        if runner == "docker"
-        else "its toolchain is not solved yet"
-    )
+    unknown = "its toolchain is not solved yet"
+    if runner == "docker":
+        unknown = "its image is not there yet, or no engine answers"
     reason = ", ".join(filter(None, [others.removeprefix(", ").strip(), unknown]))
-    return dataclasses.replace(decision, reason=reason)
+    return dataclasses.replace(decision, reason=reason) if found else decision

@@ -24,15 +24,7 @@ from ucxx_build.tasks import builds, images, pipeline, ucx, upkeep
 from ucxx_build.tasks.declare import Command
 from ucxx_build.tasks.help import task_help
 
-USEFUL_CORE_FLAGS = (
-    "complete",
-    "dry",
-    "help",
-    "list",
-    "list-format",
-    "print-completion-script",
-    "version",
-)
+USEFUL_CORE_FLAGS = "--(complete|dry|help|list|list-format|print-completion-script|version)"
 SWITCH_VALUES = ("true", "false", "yes", "no", "on", "off", "1", "0")
 
 
@@ -155,7 +147,7 @@ class _Program(Program):
         )
         rows = self.initial_context.help_tuples()
         self.print_columns(
-            [r for r in rows if set(re.findall(r"--([\w-]+)", r[0])) & {*USEFUL_CORE_FLAGS}]
+            [row for row in rows if re.search(rf"{USEFUL_CORE_FLAGS}\b(?!-)", row[0])]
         )
         self.list_tasks()
 

@@ -91,7 +91,7 @@ def open_shell(plan: Plan, settings: Settings, command: Sequence[str], *, bare: 
             restored = {n: f for n, f in usual.files.files.items() if spec.files.files[n] != f}
             link = ShellLink(
                 folder,
-                places.scratch,
+                places.scratch / "edits.git",
                 restored,
                 lambda: describe(_read_again(plan, settings)).files,
             )

@@ -42,17 +42,9 @@ def _pip_for(tree: Installation) -> list[str]:
     """A `pip install` that runs on this Python and picks wheels for the one in `tree`."""
     tags = ["manylinux2014", *(f"manylinux_2_{minor}" for minor in range(17, 29))]
     return [
-        sys.executable,
-        "-B",
-        str(tree.site_packages / "pip"),
-        "install",
-        "--quiet",
-        "--disable-pip-version-check",
-        "--no-deps",
-        "--no-compile",
-        "--only-binary=:all:",
-        "--root-user-action=ignore",
-        "--no-user",
+        *(sys.executable, "-B", str(tree.site_packages / "pip"), "install"),
+        *("--quiet", "--disable-pip-version-check", "--root-user-action=ignore"),
+        *("--no-deps", "--no-compile", "--no-user", "--only-binary=:all:"),
         f"--python-version={tree.py}",
         *(f"--platform={tag}_{tree.arch}" for tag in tags),
     ]

@@ -21,7 +21,7 @@ from ucxx_build.cache.shared.patience import Moved, patiently
 from ucxx_build.cache.shared.secrets import known_secrets, secret_in
 from ucxx_build.cache.shared.store import FORMAT, Damaged, Store, Upload
 from ucxx_build.settings.declared import JobSettings
-from ucxx_build.settings.shared_cache import REGISTRY
+from ucxx_build.settings.values import REGISTRY
 
 READ_SECONDS = 5
 WRITE_SECONDS = 15  # A server may store and check the whole archive before it answers.

@@ -27,6 +27,13 @@ Secrets = Mapping[bytes, str]  # Each value, and what a warning calls it.
 
 DEEPEST = 8
 _CHUNK = 1 << 20
+_TAR, _ZIP = b"ustar", b"PK\3\4"
+_STREAMS: dict[bytes, Any] = {
+    b"\x1f\x8b": gzip,
+    b"BZh": bz2,
+    b"\xfd7zXZ": lzma,
+    b"(\xb5/\xfd": zstd,
+}
 _SWITCHES = ("enabled", "disabled")
 
 
@@ -79,27 +86,19 @@ def _read(content: IO[bytes]) -> bytes:
     return b""
 
 
-def _kind(head: bytes) -> str | None:
-    starts = {
-        "zip": b"PK\3\4",
-        "gzip": b"\x1f\x8b",
-        "bzip2": b"BZh",
-        "xz": b"\xfd7zXZ",
-        "zstd": b"\x28\xb5\x2f\xfd",
-    }
-    if head[257:262] == b"ustar":
-        return "tar"
-    return next((kind for kind, start in starts.items() if head.startswith(start)), None)
+def _kind(head: bytes) -> bytes | None:
+    if head[257:262] == _TAR:
+        return _TAR
+    return next((start for start in (_ZIP, *_STREAMS) if head.startswith(start)), None)
 
 
-def _members(kind: str, file: IO[bytes]) -> Iterator[Any]:
+def _members(kind: bytes, file: IO[bytes]) -> Iterator[Any]:
     with contextlib.suppress(zipfile.BadZipFile, tarfile.TarError, RuntimeError):
-        if kind == "zip":
+        if kind == _ZIP:
             with zipfile.ZipFile(file) as zipped:
                 yield from map(zipped.open, zipped.infolist())
-        elif kind == "tar":
+        elif kind == _TAR:
             with tarfile.open(fileobj=file, mode="r:") as tar:
                 yield from (tar.extractfile(member) for member in tar if member.isreg())
         else:
-            modules: dict[str, Any] = {"gzip": gzip, "bzip2": bz2, "xz": lzma, "zstd": zstd}
-            yield modules[kind].open(file)
+            yield _STREAMS[kind].open(file)

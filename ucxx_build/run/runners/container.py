@@ -14,6 +14,7 @@ from ucxx_build.base.errors import Failure
 from ucxx_build.base.files import digest_value
 from ucxx_build.base.resources import data
 from ucxx_build.engine import janitor
+from ucxx_build.engine.calls import is_from_engine
 from ucxx_build.engine.connection import Engine, root_cause
 from ucxx_build.run.runners import gpu, terminal, transfer
 from ucxx_build.run.runners.interface import HostLost, Launch, Outcome, Output
@@ -33,11 +34,7 @@ def engine_errors(engine: Engine, kind: type[Failure] | None = None) -> Iterator
     try:
         yield
     except Exception as error:
-        # Told by their modules, which are slow to import and so are not loaded until needed.
-        library = type(error).__module__.partition(".")[0]
-        if library not in ("docker", "requests", "urllib3") and not isinstance(
-            error, ConnectionError
-        ):
+        if not is_from_engine(error):
             raise
         if getattr(error, "response", None) is not None and answers(engine):
             raise (kind or Failure)(
@@ -172,6 +169,7 @@ class Container:
         spec = self.spec
         folder = f"upload-{os.urandom(4).hex()}" if self.remote else "job"
         command = ["bash", str(ROOT / folder / "shims/in-container.sh"), mode, *spec.command]
+        term = {"TERM": os.environ.get("TERM", "xterm")} if tty else {}
         with engine_errors(self.engine):
             # We hold the lane, so any container in it is left from a run that was killed.
             for old in self.client.containers(
@@ -184,10 +182,7 @@ class Container:
                 self.engine,
                 self.image,
                 command,
-                environment={
-                    **({"TERM": os.environ.get("TERM", "xterm")} if tty else {}),
-                    **spec.env,
-                },
+                environment={**term, **spec.env},
                 user="{}:{}".format(*self.user),
                 working_dir="/",
                 labels={LANE_LABEL: self.lane},
@@ -202,19 +197,13 @@ class Container:
                     yield name, link
 
     def _make_volume(self) -> None:
-        from docker.errors import NotFound
-
-        try:
-            self.client.inspect_volume(self.volume)
-        except NotFound:
+        if self.engine.ask(f"/volumes/{self.volume}") is None:
             self.client.create_volume(self.volume, labels={LANE_LABEL: self.lane})
 
     def _host_config(self) -> dict[str, Any]:
         spec, engine = self.spec, self.engine
         config: dict[str, Any] = {"network_mode": spec.network, "mounts": self._mounts()}
-        if (
-            engine.remapped_root
-        ):  # Remapped, a job could use neither our files nor the host's network.
+        if engine.remapped_root:  # Remapped, a job could use neither our files nor our network.
             config["userns_mode"] = "host"
         if engine.selinux and not self.remote:  # The other way is to relabel the user's files.
             config["security_opt"] = ["label=disable"]

@@ -135,14 +135,9 @@ class DockerRunner:
         return dict(files.remembered(record, lambda: probe(engine, image.id, PROBED)))
 
     def _describe(self, image: Image, nvcc: str | None = None) -> Environment:
+        described = {"name": image.name, "id": image.id, "identity": image.identity}
         return Environment(
             identity={"image": image.identity},
-            described={
-                "name": image.name,
-                "id": image.id,
-                "identity": image.identity,
-                "base": self.settings.base,
-                **({"nvcc": nvcc} if nvcc else {}),
-            },
+            described=described | {"base": self.settings.base} | ({"nvcc": nvcc} if nvcc else {}),
             image=image.name if "@" in image.name else image.id,
         )

@@ -85,15 +85,10 @@ class HostRunner:
             protected = {*self.read_only, spec.lane / "job/inputs"}
             protected |= {mount.source for mount in spec.mounts if not mount.writable}
             command = [sys.executable, "-I", "-S", supervisor.__file__, f"{spec.lane}/running"]
+            command.append(BACKGROUND_NICENESS if spec.in_background else "0")
             process = held.enter_context(
                 subprocess.Popen(
-                    [
-                        *command,
-                        BACKGROUND_NICENESS if spec.in_background else "0",
-                        *sorted(protected),
-                        "--",
-                        *spec.command,
-                    ],
+                    [*command, *sorted(protected), "--", *spec.command],
                     env=spec.env,
                     cwd="/",
                     stdin=subprocess.PIPE,
