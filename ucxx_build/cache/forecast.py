@@ -37,6 +37,11 @@ class CacheLookup:
         self.history = LastBuilds(plan, settings)
         self.interfaces = Interfaces(settings.cache_dir, exact=settings.release)
 
+    def read_supplied(self) -> None:
+        """Do now what `decide` would have to do first with the inputs that the caller brought."""
+        for job in (job for job in self.plan.jobs if job.supplied and not job.needs):
+            self.interfaces.digests(job.phase, self.describer.describe(job, inputs_of(job, {})))
+
     def decide(
         self, job: Job, environment: Environment, inputs: Inputs, pending: tuple[str, ...] = ()
     ) -> Decision:

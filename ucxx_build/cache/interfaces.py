@@ -36,10 +36,10 @@ class Interfaces:
             if name == UCX:
                 digest = _digest(self._library(name, spec), _taken_of_ucx(spec))
             else:
-                # The manifest serves `plan`, which does not download what a shared cache holds.
+                # The manifest saves unpacking, and `plan` does not even download the packages.
                 product = spec.inputs[name]
                 recorded = product.manifest.interface if product.manifest else None
-                digest = self.of(product.files) or recorded
+                digest = recorded or self.of(product.files)
             if digest:
                 found[name] = digest
         return found

@@ -1,5 +1,6 @@
 """What the files and folders outside the checkout offer to a job."""
 
+import hashlib
 import os
 import stat
 import time
@@ -10,7 +11,6 @@ from typing import Any
 
 from ucxx_build.base.errors import UsageError
 from ucxx_build.base.files import (
-    digest_file,
     digest_value,
     recall,
     remember,
@@ -63,16 +63,27 @@ def read_mount(mount: Mount, cache_dir: Path) -> Offered:
 
 
 def _read(root: Path, entries: Listing) -> dict[str, Any]:
-    content = {name: _content(root / name, facts) for name, facts in entries}
+    """A mount may hold thousands of small headers, so each is opened once, by a plain name."""
+    content, named = {}, set[str]()
+    for name, facts in entries:
+        path = f"{root}/{name}".rstrip("/")
+        if stat.S_ISLNK(facts.st_mode):
+            content[name] = f"link:{os.readlink(path)}"
+        elif not stat.S_ISREG(facts.st_mode):
+            content[name] = "special"
+        else:
+            with open(path, "rb", buffering=0) as file:
+                if path.endswith(CODE):
+                    named |= mentioned("", code := file.read())
+                    digest = hashlib.sha256(code)
+                else:
+                    digest = hashlib.file_digest(file, "sha256")
+            content[name] = f"{facts.st_mode & stat.S_IXUSR}:{digest.hexdigest()}"
     packages = [
-        f"{conda_stem(Path(name).name)} {digest}"
-        for name, digest in sorted(content.items())
+        f"{conda_stem(Path(name).name)} {text}"
+        for name, text in sorted(content.items())
         if name.rstrip("/").endswith(SUFFIXES["conda"])
     ]
-    plain = (root / name for name, facts in entries if stat.S_ISREG(facts.st_mode))
-    named = set[str]().union(
-        *(mentioned("", p.read_bytes()) for p in plain if p.name.endswith(CODE))
-    )
     return {
         "digest": digest_value(content),
         "conda_packages": packages,
@@ -107,11 +118,3 @@ def _walk(root: Path) -> Listing:
                 entered.add(entry.stat()[1:3])
                 folders.append(f"{name}/")
     return found
-
-
-def _content(path: Path, facts: os.stat_result) -> str:
-    if stat.S_ISLNK(facts.st_mode):
-        return f"link:{os.readlink(path)}"
-    if stat.S_ISREG(facts.st_mode):
-        return f"{facts.st_mode & stat.S_IXUSR}:{digest_file(path)}"
-    return "special"

@@ -11,6 +11,7 @@ from pathlib import Path
 from ucxx_build.base import files
 from ucxx_build.base.console import paint, say
 from ucxx_build.base.errors import Failure, Stopped, UsageError, describe_error
+from ucxx_build.cache.forecast import CacheLookup
 from ucxx_build.plan.model import Plan
 from ucxx_build.plan.paths import check_folders
 from ucxx_build.plan.planner import make_plan
@@ -169,7 +170,9 @@ class Search:
                 )
             hosts, places = checked_hosts(plan, runner), places_aside(settings)
             with occupy(places):
-                return run_jobs(plan, settings, runner, hosts, places), selected
+                return run_jobs(
+                    CacheLookup(plan, settings), settings, runner, hosts, places
+                ), selected
 
     def _check_can_run(self, commit: str) -> None:
         try:

@@ -29,9 +29,13 @@ def run_plan(plan: Plan, settings: Settings, *, phase_task: bool = False) -> lis
     places = choose_places(plan, settings, phase_task=phase_task)
     runner, why = choose_runner(plan, settings)
     outcome.announce(plan, runner.name, why)
-    hosts = checked_hosts(plan, runner)
+    # Checking an image is mostly waiting, and a job that starts cold has much to read meanwhile.
+    checking = in_background(lambda: checked_hosts(plan, runner))
+    lookup = CacheLookup(plan, settings)
+    lookup.read_supplied()
+    hosts = checking.result()
     with occupy(places), outcome.without_earlier_records(plan, settings, places):
-        return run_jobs(plan, settings, runner, hosts, places)
+        return run_jobs(lookup, settings, runner, hosts, places)
 
 
 def checked_hosts(plan: Plan, runner: Runner) -> dict[str, list[Host]]:
@@ -57,9 +61,13 @@ def checked_hosts(plan: Plan, runner: Runner) -> dict[str, list[Host]]:
 
 
 def run_jobs(
-    plan: Plan, settings: Settings, runner: Runner, hosts: dict[str, list[Host]], places: Places
+    lookup: CacheLookup,
+    settings: Settings,
+    runner: Runner,
+    hosts: dict[str, list[Host]],
+    places: Places,
 ) -> list[Result]:
-    lookup = CacheLookup(plan, settings)
+    plan = lookup.plan
     decisions = lookup.forecast(lambda job: runner.environment(job, hosts[job.id][0]))
     to_run = [job for job in plan.jobs if not decisions[job.id].hit]
     for job in to_run:

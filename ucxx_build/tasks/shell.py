@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ucxx_build.base import console, files
 from ucxx_build.base.errors import Failure, UsageError, suggest
-from ucxx_build.cache.forecast import inputs_of
+from ucxx_build.cache.forecast import CacheLookup, inputs_of
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.plan.planner import make_plan
 from ucxx_build.report import outcome
@@ -70,7 +70,11 @@ def open_shell(plan: Plan, settings: Settings, command: Sequence[str], *, bare: 
     kept = workspaces.kept(job)
     with occupy(places):
         needed = dataclasses.replace(plan, jobs=() if kept.exists() else plan.jobs[:-1])
-        results = run_jobs(needed, settings, runner, hosts, places) if needed.jobs else []
+        results = (
+            run_jobs(CacheLookup(needed, settings), settings, runner, hosts, places)
+            if needed.jobs
+            else []
+        )
         if code := exit_code(results, own_code=False):
             return code
         inputs = inputs_of(job, {result.job.id: result.product for result in results})
