@@ -2,11 +2,13 @@
 
 import contextlib
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from ucxx_build.base import files
 from ucxx_build.base.limits import RECORD_BYTES
-from ucxx_build.base.masking import MASK, address_secrets
+from ucxx_build.base.masking import MASK, address_secrets, to_bytes
+from ucxx_build.settings.network import PROXIES
 
 # Records of where an index or a package came from, and the files that we put addresses into.
 RECORDS = (".json", ".yaml", ".yml", ".txt", ".log", ".condarc", "urls", "history", "config")
@@ -25,3 +27,9 @@ def scrub(folder: Path) -> None:
                     clean = clean.replace(secret, MASK)
                 if clean != content:
                     files.write_atomic(path, clean)
+
+
+def has_secret_address(variables: Mapping[str, str]) -> bool:
+    """A proxy's does not count, since no tool writes that down."""
+    text = " ".join(value for name, value in variables.items() if name.upper() not in PROXIES)
+    return any(secret in to_bytes(text) for secret in address_secrets())

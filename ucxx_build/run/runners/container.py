@@ -20,6 +20,7 @@ from ucxx_build.run.runners import gpu, terminal, transfer
 from ucxx_build.run.runners.interface import HostLost, Launch, Outcome, Output
 from ucxx_build.run.runners.requirements import parse_facts
 from ucxx_build.run.runners.watch import watch
+from ucxx_build.run.scrub import has_secret_address
 
 ROOT = PurePosixPath("/ucxx-build")
 LANE_LABEL = "ucxx-build.lane"
@@ -170,7 +171,7 @@ class Container:
         folder = f"upload-{os.urandom(4).hex()}" if self.remote else "job"
         command = ["bash", str(ROOT / folder / "shims/in-container.sh"), mode, *spec.command]
         term = {"TERM": os.environ.get("TERM", "xterm")} if tty else {}
-        with engine_errors(self.engine):
+        with engine_errors(self.engine), contextlib.ExitStack() as afterwards:
             # We hold the lane, so any container in it is left from a run that was killed.
             for old in self.client.containers(
                 all=True, filters={"label": f"{LANE_LABEL}={self.lane}"}
@@ -178,6 +179,8 @@ class Container:
                 janitor.remove(self.engine, old["Id"])
             if self.remote:  # Not left to the mount, whose labels podman would drop.
                 self._make_volume()
+                if has_secret_address(spec.env):  # Only a lane on this machine can be scrubbed.
+                    afterwards.callback(self._remove_volume)
             with created(
                 self.engine,
                 self.image,
@@ -199,6 +202,14 @@ class Container:
     def _make_volume(self) -> None:
         if self.engine.ask(f"/volumes/{self.volume}") is None:
             self.client.create_volume(self.volume, labels={LANE_LABEL: self.lane})
+
+    def _remove_volume(self) -> None:
+        try:
+            self.client.remove_volume(self.volume)
+        except OSError as error:
+            warn(
+                f"the volume {self.volume} may hold a token, and was not removed: {root_cause(error)}."
+            )
 
     def _host_config(self) -> dict[str, Any]:
         spec, engine = self.spec, self.engine
