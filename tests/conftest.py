@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from other_engines import Podman, Sshd
+from other_engines import Podman, Sshd, pack_small_image
 from second_engine import SecondEngine, can_start
 from support import Project
 from ucxx_build.base.errors import UsageError
@@ -22,7 +22,11 @@ if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share an engine or a toolchain go to one worker, in order."""
+    """Tests that share an engine or a toolchain go to one worker, in order.
+
+    The demo comes first, so that later tests find the sample in their caches.
+    """
+    items.sort(key=lambda item: "test_demo_builds" not in item.name)
     for item in items:
         if item.path.parent.name != "integration":
             continue
@@ -76,6 +80,11 @@ def second_engine(docker_engine, tmp_path_factory):
         yield engine
     finally:
         engine.remove()
+
+
+@pytest.fixture(scope="session")
+def small_image(tmp_path_factory):
+    return pack_small_image(tmp_path_factory.mktemp("small") / "layer.tar")
 
 
 @pytest.fixture(scope="session")

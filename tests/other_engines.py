@@ -14,9 +14,12 @@ from pathlib import Path
 
 import docker
 
-from support import base_env, wait_for
+from support import ARCH, PY, base_env, wait_for
 from ucxx_build.base.files import remove_tree
+from ucxx_build.engine import connection
+from ucxx_build.images import base
 
+SMALL_IMAGE = "127.0.0.1:1/small:1"  # No registry answers there.
 SSHD = "/usr/sbin/sshd"
 COMMANDS = "bash sh env cat chmod cp grep id ln ls mkdir mv rm sed sleep touch git"
 PODMAN_CONF = """
@@ -148,7 +151,20 @@ def pack_small_image(path):
             link.type, link.linkname = tarfile.SYMTYPE, target
             if f"/{name}" != target:
                 archive.addfile(link)
+        archive.addfile(tarfile.TarInfo(f"{library}/pip.py"))  # Or each wheel job installs one.
         folder = tarfile.TarInfo("tmp")
         folder.type, folder.mode = tarfile.DIRTYPE, 0o1777
         archive.addfile(folder)
     return path
+
+
+def load_small_image(url, layer):
+    engine = connection.Engine(url)
+    if engine.ask(f"/images/{SMALL_IMAGE}/json") is None:
+        base.load(engine, SMALL_IMAGE, ARCH, [layer], {"Env": ["PATH=/usr/bin"], "Cmd": ["bash"]})
+
+
+def in_small_image(project):
+    project.py = PY
+    project.flags += ["--image", SMALL_IMAGE]
+    return project

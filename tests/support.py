@@ -1,5 +1,6 @@
 """Checkouts to build in tests, and the real command line to build them with."""
 
+import io
 import json
 import os
 import platform
@@ -259,3 +260,15 @@ def containers_of(client, project):
     lanes = {lane_id(lane) for lane in work_root(project.cache).glob("lanes/*")}
     listed = client.containers(all=True, filters={"label": LANE_LABEL})
     return [container for container in listed if container["Labels"][LANE_LABEL] in lanes]
+
+
+def empty_members(members):
+    """A tar file with an empty member for each name, type and link target."""
+    file = io.BytesIO()
+    with tarfile.open(fileobj=file, mode="w") as archive:
+        for name, kind, target in members:
+            info = tarfile.TarInfo(name)
+            info.type, info.linkname = kind, target
+            archive.addfile(info)
+    file.seek(0)
+    return file

@@ -1,4 +1,4 @@
-"""The sample, broken on purpose: each failure names its cause, and its command repeats it."""
+"""A checkout, broken on purpose: each failure names its cause, and its command repeats it."""
 
 import socket
 import subprocess
@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from support import Project
+from ucxx_build.source.scripts import NO_GPU_MARK
 
 WORKER = "cpp/src/worker.cpp"
 PURE = "ci/build_wheel_distributed_ucxx.sh"
@@ -57,18 +58,15 @@ def memory(project):
 
 
 def timeout(project):
-    before_all(project, "ci/test_wheel_ucxx.sh", "python -c 'import signal; signal.pause()'")
+    project.script("test_wheel_ucxx", f"{NO_GPU_MARK}\npython -c 'import signal; signal.pause()'")
     project.settings("phases.test_wheel_ucxx.timeout = 4")
     return ["test_wheel_ucxx"], "pause"
 
 
 def failed_test(project):
     project.write("python/ucxx/tests/test_more.py", "def test_sum():\n    assert 1 + 1 == 3\n")
-    before_all(
-        project,
-        "ci/test_wheel_ucxx.sh",
-        "pip install -q pytest; pytest python/ucxx/tests/test_more.py",
-    )
+    run = "pip install -q pytest; pytest python/ucxx/tests/test_more.py"
+    project.script("test_wheel_ucxx", f"{NO_GPU_MARK}\n{run}")
     return ["test_wheel_ucxx"], "test_sum"
 
 
@@ -82,7 +80,8 @@ def unknown(project):
     return ["wheel_distributed_ucxx"], "something odd"
 
 
-LOCAL = [compiler, cmake, solver, network, abort, failed_test, missing_command, unknown]
+OF_THE_SAMPLE = [compiler, cmake, solver, network]
+LOCAL = [*OF_THE_SAMPLE, abort, failed_test, missing_command, unknown]
 
 
 @pytest.mark.parametrize(
@@ -91,7 +90,8 @@ LOCAL = [compiler, cmake, solver, network, abort, failed_test, missing_command, 
     indirect=["runner"],
 )
 def test_the_cause_is_named_and_the_command_repeats_it(tmp_path, cache_dir, breakage, runner):
-    project = Project.sample(tmp_path, cache=cache_dir, runner=runner)
+    checkout = Project.sample if breakage in OF_THE_SAMPLE else Project.quick
+    project = checkout(tmp_path, cache=cache_dir, runner=runner)
     (phase, *flags), detail = breakage(project)
     kind = {"failed_test": "test"}.get(breakage.__name__, breakage.__name__.replace("_", "-"))
 

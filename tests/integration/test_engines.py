@@ -8,44 +8,28 @@ import threading
 
 import pytest
 
-from other_engines import pack_small_image
-from support import ARCH, OTHER_ARCH, PY, Project, containers_of, processes_with, wait_for
+from other_engines import SMALL_IMAGE, in_small_image, load_small_image
+from support import ARCH, OTHER_ARCH, Project, containers_of, processes_with, wait_for
 from ucxx_build.base.errors import UsageError
 from ucxx_build.engine import connection
-from ucxx_build.images import base
-
-IMAGE = "127.0.0.1:1/small:1"  # No registry answers there.
-
-
-@pytest.fixture(scope="module")
-def small_image(tmp_path_factory):
-    return pack_small_image(tmp_path_factory.mktemp("small") / "layer.tar")
-
-
-def load(url, layer):
-    engine = connection.Engine(url)
-    if engine.ask(f"/images/{IMAGE}/json") is None:
-        base.load(engine, IMAGE, ARCH, [layer], {"Env": ["PATH=/usr/bin"], "Cmd": ["bash"]})
 
 
 @pytest.fixture
 def project(tmp_path):
     project = Project.quick(tmp_path, runner="docker")
-    project.py = PY
-    project.flags += ["--image", IMAGE]
-    return project
+    return in_small_image(project)
 
 
 @pytest.fixture
 def on_podman(podman, small_image):
-    load(podman.url, small_image)
+    load_small_image(podman.url, small_image)
     return {"DOCKER_HOST": podman.url}
 
 
 @pytest.fixture
 def over_ssh(project, sshd, second_engine, small_image):
     second_engine.start()
-    load(second_engine.url, small_image)
+    load_small_image(second_engine.url, small_image)
     sshd.serve(second_engine.url)
     project.settings(f'engines.{ARCH} = "ssh://builder"')
     return sshd.env
@@ -148,13 +132,21 @@ def test_all_of_a_remote_jobs_output_comes_back(project, podman, on_podman):
     assert not podman.client().volumes()["Volumes"]
 
 
+def test_no_volume_keeps_the_token_of_a_channel(project, podman, on_podman):
+    channel = "https://conda.example/t/tk-0123456789/team"
+    project.settings(f'engines.{ARCH} = "{podman.url}"\nnetwork.conda_channels = "{channel}"')
+    project.script("conda_cpp", 'echo "$UCXX_BUILD_CHANNELS" >"$UCXX_BUILD_CACHE/urls.txt"')
+    project.run("conda_cpp", env=on_podman)
+    assert not podman.client().volumes()["Volumes"]
+
+
 def test_a_base_made_on_podman_is_not_looked_up(project, podman, on_podman):
     """podman gives it a repository digest, as if it had been pulled."""
-    assert podman.client().inspect_image(IMAGE)["RepoDigests"]
-    project.settings(f'images.conda_base = "{IMAGE}"')
+    assert podman.client().inspect_image(SMALL_IMAGE)["RepoDigests"]
+    project.settings(f'images.conda_base = "{SMALL_IMAGE}"')
     flags = ("--kind", "conda", "--rapids", "26.06", "--cache-dir", project.cache)
     done = project.bare("--dry", "images.build", *flags, env=on_podman)
-    assert f"Using {IMAGE} as the engine has it" in done.out
+    assert f"Using {SMALL_IMAGE} as the engine has it" in done.out
     assert done.err == ""
 
     both = ("--arch", OTHER_ARCH, "--arch", ARCH)

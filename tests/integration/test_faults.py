@@ -14,6 +14,7 @@ import time
 
 import pytest
 
+from other_engines import in_small_image, load_small_image
 from support import ARCH, ROOT, Project, containers_of, processes_with, snapshot, wait_for
 from ucxx_build.base.files import PARTIAL, holds, remove_tree, write_atomic
 from ucxx_build.packages.manifest import read_manifest
@@ -188,6 +189,9 @@ def test_a_fault_leaves_nothing_behind_and_the_next_run_succeeds(
         engine.start()
         client = engine.client()
         project.settings(f'engines.{ARCH} = "{engine.url}"')
+        if not SAMPLE:
+            load_small_image(engine.url, request.getfixturevalue("small_image"))
+            in_small_image(project)
 
     if fault in SHARING:
         project.settings('shared_cache = "store"\nshared_cache_write = true')

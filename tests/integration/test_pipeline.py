@@ -20,7 +20,7 @@ from conda_package_streaming.package_streaming import stream_conda_component
 
 from azure_template import expand
 from linked import Linked
-from support import ARCH, BUILDS, Project, base_env, git, snapshot
+from support import ARCH, Project, base_env, git, snapshot
 from ucxx_build.base.files import remove_tree
 from ucxx_build.images import layer
 from ucxx_build.settings.phases import all_phases
@@ -234,18 +234,18 @@ def network_options():
 
 
 def test_the_sample_gives_the_packages_of_a_local_build(tmp_path, docker, current_code, cache_dir):
+    only = "[cw]*" if os.environ.get("UCXX_BUILD_SLOW_TESTS") else "wheel_ucxx"
     project = Project.sample(tmp_path, cache=cache_dir, runner="docker")
     project.commit()  # The version then needs the history as well as the tag.
     configure(project, f"{current_code} {network_options()}")
-    azure = Azure(project, docker)
 
-    chains = [[p for p in BUILDS if all_phases()[p].image == kind] for kind in ("conda", "wheel")]
     with ThreadPoolExecutor() as pool:
-        results = [pool.submit(azure.run, *chain) for chain in chains]
-        project.run("build")
-        assert [r for chain in results for r in chain.result()] == ["Succeeded"] * len(BUILDS)
+        azure = Azure(project, docker, "--only", only)
+        results = pool.submit(azure.run_all)
+        project.run("build", "--only", only)
+        assert set(results.result().values()) == {"Succeeded"}
 
-    for phase in BUILDS:
+    for phase in project.report():
         local, published = project.job_folder(phase), azure.artifact(phase)
         names = [
             sorted(str(path.relative_to(top)) for path in top.rglob("*") if path.is_file())

@@ -1,6 +1,5 @@
 """Archives, manifests and packages from elsewhere cannot crash us or write outside a folder."""
 
-import io
 import tarfile
 
 import pytest
@@ -8,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import make_package
-from support import ARCH, snapshot
+from support import ARCH, empty_members, snapshot
 from ucxx_build.base.errors import Failure
 from ucxx_build.packages.manifest import Manifest, parse_manifest
 from ucxx_build.packages.read import Unreadable, read_package
@@ -38,13 +37,7 @@ GOOD = {
 
 @given(st.lists(st.tuples(PATHS | PATHS.map("out/".__add__), TYPES, PATHS), max_size=5))
 def test_an_archive_from_a_container_stays_in_its_folder(tmp_path_factory, members):
-    file, folder = io.BytesIO(), tmp_path_factory.mktemp("unpack")
-    with tarfile.open(fileobj=file, mode="w") as archive:
-        for name, kind, target in members:
-            info = tarfile.TarInfo(name)
-            info.type, info.linkname = kind, target
-            archive.addfile(info)
-    file.seek(0)
+    file, folder = empty_members(members), tmp_path_factory.mktemp("unpack")
     try:
         unpack(file, folder / "a/b/c/job", "out")
     except (Failure, OSError):

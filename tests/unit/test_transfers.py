@@ -1,13 +1,12 @@
 """What comes back from an engine: a job's output, and the progress of a push or a pull."""
 
 import contextlib
-import io
 import tarfile
 
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from support import snapshot, wait_for
+from support import empty_members, snapshot, wait_for
 from ucxx_build.base import console
 from ucxx_build.base.errors import Failure
 from ucxx_build.engine import calls
@@ -23,14 +22,8 @@ TARGETS = st.sampled_from(["..", "../..", "../../mine", "out/a", "a"])
 @example([("out/a", tarfile.SYMTYPE, "../.."), ("out/a/b", tarfile.SYMTYPE, "a")])
 @example([("out/a", tarfile.LNKTYPE, "../../mine")])
 def test_no_link_leads_a_write_out_of_the_output(tmp_path_factory, members):
-    file, folder = io.BytesIO(), tmp_path_factory.mktemp("unpack")
+    file, folder = empty_members(members), tmp_path_factory.mktemp("unpack")
     (folder / "mine").write_text("kept")
-    with tarfile.open(fileobj=file, mode="w") as archive:
-        for name, kind, target in members:
-            info = tarfile.TarInfo(name)
-            info.type, info.linkname = kind, target
-            archive.addfile(info)
-    file.seek(0)
     with contextlib.suppress(Failure, OSError):
         unpack(file, folder / "job", "out", keep_links=True)
     outside = {k: v for k, v in snapshot(folder).items() if not k.startswith("job/out/")}

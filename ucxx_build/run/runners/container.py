@@ -207,9 +207,7 @@ class Container:
         try:
             self.client.remove_volume(self.volume)
         except OSError as error:
-            warn(
-                f"the volume {self.volume} may hold a token, and was not removed: {root_cause(error)}."
-            )
+            warn(f"the volume {self.volume} stays, and may hold a token: {root_cause(error)}.")
 
     def _host_config(self) -> dict[str, Any]:
         spec, engine = self.spec, self.engine
