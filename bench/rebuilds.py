@@ -69,8 +69,9 @@ def own_cost(rig: Rig) -> None:
         shutil.copytree(rig.output / phase.name / job["slice"], rig.source / "made" / phase.name)
         target = f"$RAPIDS_{phase.image.upper()}_BLD_OUTPUT_DIR"
         (rig.source / phase.script).write_text(f'cp -r made/{phase.name}/. "{target}"\n')
+    git(rig.source, "add", "--force", "made")  # UCXX has git ignore wheels, and so would its jobs.
     rig.run("build", jobs=1)
     rig.run("build", "--force", jobs=1)
-    git(rig.source, "clean", "-qfd")
+    git(rig.source, "reset", "-q", "--hard")
     costs = {job["phase"]: job["seconds"] for job in rig.jobs()}
     show("our own cost for each job", f"{max(costs.values()):.2f} s at most", json.dumps(costs))
