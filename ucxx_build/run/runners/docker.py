@@ -28,6 +28,7 @@ class DockerRunner:
         self.settings = settings
         self._hosts: dict[str, list[Host]] = {}
         self._remote: set[Host] = set()  # Those that may not see this machine's files.
+        self._chosen: dict[tuple[str, ...], ImageSpec | str] = {}
         self._images: dict[tuple[Host, ImageSpec | str], Image] = {}
         self._peeked: dict[ImageSpec | str, Environment | None] = {}
         self._checked: dict[tuple[Host, str], Environment] = {}
@@ -82,7 +83,12 @@ class DockerRunner:
         return Container(connect(host.name), image.id, spec, remote=host in self._remote)
 
     def _wanted(self, job: Job) -> ImageSpec | str:
-        return self.settings.image or image_of(self.plan, job, self.settings)
+        """Remembered, since choosing a locked image reads the checkout's scripts and recipes."""
+        where = job.slice
+        cuda = where.cuda_major if self.settings.base == "locked" else where.cuda
+        if (alike := (job.phase.name, where.arch, cuda, where.py)) not in self._chosen:
+            self._chosen[alike] = self.settings.image or image_of(self.plan, job, self.settings)
+        return self._chosen[alike]
 
     def _host(self, engine: Engine, arch: str) -> Host:
         cores, memory = int(engine.info["NCPU"]), int(engine.info["MemTotal"])
