@@ -18,6 +18,7 @@ dependencies:
 
   - conda
   - mamba >=2
+  - pip
   - python 3.12.*
   # 0.58 and later reject a recipe with a `cache` section. See also rattler-build.yml.
   - rattler-build >=0.39,<0.58

@@ -36,6 +36,13 @@ def test_a_lock_serves_any_mirror_and_is_whole(path: Path) -> None:
     assert needed <= {package.name for package in packages}
 
 
+@pytest.mark.parametrize("name", ["toolchain", "layer", *(f"python-{py}" for py in PYTHONS)])
+def test_a_spec_that_gets_pins_asks_for_pip(name: str) -> None:
+    """The solver does not add it to Python, as conda does."""
+    for wanted in specs.attempts(specs.spec_file(name), "aarch64"):
+        assert "pip" in {line.split()[0] for line in wanted}
+
+
 @pytest.mark.parametrize(
     ("edited", "stale"),
     [
