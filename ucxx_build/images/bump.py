@@ -21,7 +21,7 @@ from ucxx_build.settings.toml_file import read_text
 
 def bump(settings: Settings, name: str, conda_base: str | None, *, dry: bool) -> None:
     if not re.fullmatch(r"\d\d\.(0[1-9]|1[0-2])", name):
-        raise UsageError(f"{name} is not a RAPIDS release.\nGive one such as 26.12.")
+        raise UsageError(f"{name} is not a RAPIDS release.\nGive one such as 27.02.")
     if partial := [cuda for cuda in settings.cuda if cuda.count(".") != 2]:
         raise UsageError(f"--cuda: image tags need the whole version, such as {partial[0]}.0.")
     table = releases(settings)

@@ -97,7 +97,7 @@ def lock_images(call: Call) -> None:
 @command(
     "bump",
     ("cuda", "py"),
-    rapids=Flag("The new RAPIDS release, such as 26.12.", positional=True),
+    rapids=Flag("The new RAPIDS release, such as 27.02.", positional=True),
     conda_base=Flag("Its ci-conda image. Default: named like the one before."),
 )
 def bump_images(call: Call) -> None:
