@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from ucxx_build.base.errors import UsageError
+
 ARCHES = ("x86_64", "aarch64")
 
 
@@ -54,3 +56,11 @@ def _words(path: Path) -> list[str]:
         return path.read_text().split()
     except OSError:
         return []
+
+
+def require_tar_filters(variable: str) -> None:
+    """Only with them does Python unpack links safely. Debian 12 has 3.11.2, which lacks them."""
+    import tarfile
+
+    if not hasattr(tarfile, "data_filter"):
+        raise UsageError(f"{variable} needs Python 3.11.4 or later.\nRun ucxx-build with one.")

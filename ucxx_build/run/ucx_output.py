@@ -8,6 +8,7 @@ import tarfile
 from pathlib import Path
 
 from ucxx_build.base import files
+from ucxx_build.base.machine import require_tar_filters
 from ucxx_build.packages import payload
 from ucxx_build.packages.read import PackageFile
 from ucxx_build.plan.model import Job, Plan
@@ -42,6 +43,7 @@ def _installation(folder: Path) -> Path:
         if not (out / NAME).is_dir():
             raise WrongResult("it wrote neither $UCX_PR_PREFIX nor $UCX_PR_TARBALL")
         return out / NAME
+    require_tar_filters("UCX_PR_TARBALL")
     try:
         with tarfile.open(out / f"{NAME}.tar.gz") as archive:
             archive.extractall(unpacked, filter="tar")

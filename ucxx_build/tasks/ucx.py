@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ucxx_build.base import files
 from ucxx_build.base.errors import UsageError
+from ucxx_build.base.machine import require_tar_filters
 from ucxx_build.settings.folders import can_create
 from ucxx_build.settings.phases import UCX, all_phases
 from ucxx_build.tasks.declare import ALL_FLAGS, Call, Flag, command
@@ -29,6 +30,8 @@ def build_ucx(call: Call) -> int:
         raise UsageError(f"UCX_PR_TARBALL: {tarball} cannot be written.\nName another file.")
     if prefix and (any(prefix.glob("*")) or not can_create(prefix)):
         raise UsageError(f"UCX_PR_PREFIX: {prefix} is not an empty folder.\nEmpty it, or unset it.")
+    if prefix:
+        require_tar_filters("UCX_PR_PREFIX")
     if call.dry:
         preview(plan, settings)
         return 0

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import stat
 import tarfile
 from collections.abc import Mapping
@@ -31,15 +32,20 @@ def pack(members: Mapping[str, Path], into: IO[bytes], hashes: Mapping[str, str]
 
 def unpack(file: IO[bytes], into: Path) -> None:
     """Into a new folder. Raises Damaged for anything that `pack` does not write."""
-
-    def plain(member: tarfile.TarInfo, folder: str) -> tarfile.TarInfo:
-        if not member.isreg() or member.issparse() or not INSIDE.fullmatch(member.name):
-            raise Damaged(f"{member.name!r:.80} is not a plain file inside it")
-        return tarfile.data_filter(member, folder)
-
     into.mkdir(parents=True)
     try:
         with tarfile.open(fileobj=file, mode="r:") as archive:
-            archive.extractall(into, filter=plain)
-    except (tarfile.TarError, IsADirectoryError, NotADirectoryError, OverflowError) as error:
+            for member in archive:
+                plain = member.isreg() and not member.issparse() and INSIDE.fullmatch(member.name)
+                content = archive.extractfile(member) if plain else None
+                if content is None:
+                    raise Damaged(f"{member.name!r:.80} is not a plain file inside it")
+                target = into / member.name
+                target.parent.mkdir(parents=True, exist_ok=True)
+                with target.open("xb") as copy:
+                    shutil.copyfileobj(content, copy)
+                if member.mode & stat.S_IXUSR:
+                    target.chmod(0o755)
+                os.utime(target, (member.mtime, member.mtime))
+    except (tarfile.TarError, FileExistsError, NotADirectoryError, OverflowError) as error:
         raise Damaged(f"its archive cannot be unpacked: {error}") from None
