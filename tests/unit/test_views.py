@@ -199,3 +199,16 @@ def test_a_table_that_is_too_wide_moves_columns_under_their_row():
         "job",
         "j" * 40 + "\n  compiler hits: 3/4\n  why: two words",
     ]
+
+
+def test_a_verdict_after_a_gap_in_the_log_is_not_given_to_an_earlier_case():
+    reader = CaseReader()
+    reader.read(b"a.py::one\n")
+    reader.read(b"FAILED\n", after_gap=True)
+    assert not reader.failed
+
+
+def test_a_failed_case_outside_any_suite_fails_the_job(project):
+    report = '<testsuites><testcase classname="A" name="b"><failure/></testcase></testsuites>'
+    project.script("test_cpp", f"echo '{report}' >$UCXX_BUILD_JOB/state/junit/a.xml")
+    assert "failed cases: A.b" in project.run("test_cpp", code=1).err

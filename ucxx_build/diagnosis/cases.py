@@ -63,7 +63,9 @@ class CaseReader:
         self._running: str | None = None  # The pytest case whose status is still to come.
         self._printed: deque[str] = deque(maxlen=LINES_KEPT)
 
-    def read(self, lines: bytes) -> None:
+    def read(self, lines: bytes, *, after_gap: bool = False) -> None:
+        if after_gap:  # The case that was running may have ended there, in any way.
+            self._running = None
         for line in _COLOUR.sub("", lines.decode(errors="replace")).splitlines():
             self._read_line(line[:LONGEST_LINE].rstrip())
 

@@ -89,9 +89,10 @@ def _hang(log: BinaryIO, size: int) -> tuple[list[str], list[str]]:
 
 
 def _failed_tests(log: BinaryIO, size: int) -> list[str]:
-    reader = CaseReader()
-    for _, block in scan.blocks_to_scan(log, size):
-        reader.read(scan.plain_text(block).encode())
+    reader, read_to = CaseReader(), 0
+    for start, block in scan.blocks_to_scan(log, size):
+        reader.read(scan.plain_text(block).encode(), after_gap=start != read_to)
+        read_to = start + len(block)
     return list(reader.failed)
 
 

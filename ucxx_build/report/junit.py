@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from ucxx_build.base.masking import mask
 from ucxx_build.diagnosis.cases import Case
-from ucxx_build.run.reported_cases import outcome_of, suites_in
+from ucxx_build.run.reported_cases import elements_in, outcome_of
 from ucxx_build.run.results import Result
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -16,14 +16,16 @@ _SECONDS = re.compile(r"\d{1,9}(\.\d*)?")
 
 
 def count(reports: Iterable[bytes]) -> dict[str, int]:
-    return _count(case for suite in suites_in(reports) for case in suite.findall("testcase"))
+    return _count(
+        case for suite in elements_in(reports, "testsuite") for case in suite.findall("testcase")
+    )
 
 
 def slowest(reports: Iterable[bytes], number: int) -> list[tuple[str, float]]:
     """Names and seconds of the cases that took longest."""
     timed = [
         (f"{case.get('classname', '')}.{case.get('name', '')}".lstrip("."), float(seconds))
-        for suite in suites_in(reports)
+        for suite in elements_in(reports, "testsuite")
         for case in suite.findall("testcase")
         if _SECONDS.fullmatch(seconds := case.get("time", ""))
     ]
@@ -39,7 +41,7 @@ def suite_of_missing(cases: Iterable[Case], reports: Iterable[bytes]) -> bytes |
 
     reported = {
         identity(case.get("classname", ""), case.get("name", ""), outcome_of(case))
-        for suite in suites_in(reports)
+        for suite in elements_in(reports, "testsuite")
         for case in suite.findall("testcase")
     }
     suite = Element("testsuite", name="from the log")
@@ -69,7 +71,7 @@ def junit_xml(results: Sequence[Result], left_out: Mapping[str, str]) -> bytes:
     jobs = SubElement(root, "testsuite", name="jobs")
     for result in results:
         _add_job(jobs, result)
-        for suite in suites_in(result.suites):
+        for suite in elements_in(result.suites, "testsuite"):
             suite.set("name", f"{result.job.id}.{suite.get('name', '')}")
             if result.excused:
                 for failure in [*suite.iter("failure"), *suite.iter("error")]:

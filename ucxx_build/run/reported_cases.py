@@ -10,11 +10,11 @@ from xml.etree.ElementTree import Element
 _GTEST_LINE = re.compile(r"\[ +(RUN|OK|FAILED|SKIPPED) +\] (?:\x1b\[m)?([\w./]+)")
 
 
-def suites_in(reports: Iterable[bytes]) -> Iterator[Element]:
+def elements_in(reports: Iterable[bytes], tag: str) -> Iterator[Element]:
     for report in reports:
         # A test that crashed leaves half a file; the job's own failure still shows.
         with contextlib.suppress(ElementTree.ParseError, ValueError, LookupError):
-            yield from ElementTree.fromstring(report).iter("testsuite")
+            yield from ElementTree.fromstring(report).iter(tag)
 
 
 def outcome_of(case: Element) -> str:
@@ -26,7 +26,7 @@ def outcome_of(case: Element) -> str:
 
 def cases_in(reports: Iterable[bytes]) -> Iterator[tuple[str, str]]:
     """Each case's name, as --filter takes it, and its outcome."""
-    for case in (case for suite in suites_in(reports) for case in suite.findall("testcase")):
+    for case in elements_in(reports, "testcase"):
         # pytest lists a file that it skips as a whole, whatever the filter.
         if case.find("skipped[@message='collection skipped']") is None:
             yield _name(case), outcome_of(case)
