@@ -149,7 +149,7 @@ def if_undamaged(saved: dict[str, Any]) -> Any:
 def remember(record: Path, value: object) -> None:
     """For records that only save time or explain: one that cannot be written is not missed."""
     with contextlib.suppress(OSError):
-        write_json(record, with_checksum(value))
+        write_atomic(record, json.dumps(with_checksum(value)))  # Indenting is slow.
 
 
 def recall(record: Path) -> Any:

@@ -18,6 +18,16 @@ def arch() -> str:
     return normal_arch(os.uname().machine)
 
 
+def inside_image() -> str | None:
+    """In a derived or RAPIDS image, its base: "rapids" or "locked"."""
+    env = os.environ
+    outputs = env.get("RAPIDS_CONDA_BLD_OUTPUT_DIR"), env.get("RAPIDS_WHEEL_BLD_OUTPUT_DIR")
+    rapids = env.get("RAPIDS_CONDA_ARCH") and (
+        (outputs[0] and os.path.isdir("/opt/conda")) or (outputs[1] and os.path.isdir("/pyenv"))
+    )
+    return env.get("UCXX_BUILD_IMAGE_BASE") or ("rapids" if rapids else None)
+
+
 def cores(root: Path = Path("/")) -> int:
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     limits = [usable or 1]

@@ -1,5 +1,6 @@
 """Where the data folders are: inside the package when installed, else beside it."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -19,5 +20,10 @@ def frozen(table: dict[str, Any]) -> dict[str, Any]:
 
 def files_under(folder: Path) -> dict[str, Path]:
     """By their names inside it, in order, less bytecode."""
-    found = {str(path.relative_to(folder)): path for path in folder.rglob("*") if path.is_file()}
-    return {name: found[name] for name in sorted(found) if "__pycache__" not in name}
+    found = []
+    for parent, folders, names in os.walk(folder):
+        if "__pycache__" in folders:
+            folders.remove("__pycache__")
+        inside = os.path.relpath(parent, folder)
+        found += [os.path.normpath(f"{inside}/{name}") for name in names]
+    return {name: folder / name for name in sorted(found) if (folder / name).is_file()}

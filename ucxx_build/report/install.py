@@ -5,12 +5,12 @@ that is only named as a dependency comes from an index instead.
 """
 
 import os
-import platform
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ucxx_build.base import machine
 from ucxx_build.base.errors import writing_to
 from ucxx_build.base.files import starts_with_mark, write_atomic
 from ucxx_build.base.masking import mask, without_credentials
@@ -59,7 +59,7 @@ def installations(plan: Plan, places: Places, results: Sequence[Result]) -> list
                 and (tool == "pip" or all(map(_in_a_channel, packages)))
             ):
                 found.setdefault(packages, PackageSet(where, tool, packages))
-    return sorted(found.values(), key=lambda one: one.slice.arch != platform.machine())
+    return sorted(found.values(), key=lambda one: one.slice.arch != machine.arch())
 
 
 def command(plan: Plan, settings: Settings, one: PackageSet) -> str:

@@ -18,6 +18,7 @@ from ucxx_build.base.masking import mask_all
 from ucxx_build.cache.forecast import Decision
 from ucxx_build.plan.model import Plan
 from ucxx_build.report import documents, failures, install, junit, pages
+from ucxx_build.report.report_page import write_report_page
 from ucxx_build.report.text import STATUS_COLOURS, printable, ucx_title
 from ucxx_build.report.watch import Step
 from ucxx_build.run.places import Places, is_our_junit, short
@@ -122,14 +123,14 @@ def conclude(
     ]
     if settings.json:
         console.emit_json(document)
+    masked = mask_all(document)
     if places.report:
         with writing_to(places.report):
-            files.write_json(places.report, mask_all(document))
+            files.write_json(places.report, masked)
     if path := places.junit(plan, settings):
         with writing_to(path):
             files.write_atomic(path, junit.junit_xml(results, plan.left_out))
-    span = max(((job["started"] or 0) + job["seconds"] for job in document["jobs"]), default=0)
-    has_page = pages.write(places.page, "report.html", document | {"span": span or 1})
+    has_page = write_report_page(places.page, masked)
     if any(result.job.options.filter for result in results):
         tell(f"\nOnly the cases that match --filter {settings.filter} ran.")
     for result in results:

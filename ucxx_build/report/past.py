@@ -1,19 +1,11 @@
-"""The history as tables, as JSON, and as a grid of runs by jobs and failing cases."""
+"""The history as tables and as JSON."""
 
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from ucxx_build.history.record import SCHEMA, SKIPPED, JobRecord
+from ucxx_build.history.record import SCHEMA, JobRecord
 from ucxx_build.history.trends import Trend
-from ucxx_build.report.pages import duration
-from ucxx_build.report.text import printable
-
-GRID_RUNS = 100
-GRID_CASES = 200
-# For a job that did not run, in the letters of history.html.
-_NOT_RUN = {"cached": "c", "blocked": "b", "cancelled": "b"}
+from ucxx_build.report.text import duration, printable
 
 
 @dataclass(frozen=True)
@@ -59,48 +51,7 @@ def case_table(past: Past) -> list[list[str]]:
     return [header, *([*_cells(trend), printable(trend.job)] for trend in past.notable_cases)]
 
 
-def page_values(past: Past) -> dict[str, Any]:
-    runs = past.runs
-    shown = runs[:GRID_RUNS]
-    failing = [case for case in past.notable_cases if case.failed]
-    rows = []
-    for job in sorted(past.jobs, key=lambda job: (not job.failing_since, not job.failed)):
-        records = past.records[job.job]
-        letters = [
-            _NOT_RUN.get(record.status, outcome)
-            for record, outcome in zip(records, job.outcomes, strict=True)
-        ]
-        rows.append({"kind": "job", "name": job.name, "cells": _by_run(records, letters, shown)})
-        for case in failing[:GRID_CASES]:
-            if case.job == job.job:
-                cells = _by_run(records, case.outcomes, shown)
-                rows.append({"kind": "case", "name": case.name, "cells": cells})
-    return {
-        "total": len(runs),
-        "columns": [_column(record) for record in shown],
-        "rows": rows,
-        "hidden_cases": len(failing[GRID_CASES:]),
-        "tables": {"Cases that failed or became slower": case_table(past), "Jobs": job_table(past)},
-    }
-
-
-def _by_run(records: Sequence[JobRecord], letters: Sequence[str], runs: Sequence[JobRecord]) -> str:
-    """Of a job that a pipeline tried again, the last attempt."""
-    found = {record.run: letter for record, letter in zip(records, letters, strict=True)}
-    return "".join(found.get(record.run, SKIPPED) for record in runs)
-
-
-def _column(record: JobRecord) -> dict[str, str]:
-    when = time.gmtime(record.time)
-    commits = f"UCXX {record.commit[:8] or 'none'}, UCX {record.ucx_commit[:8] or 'released'}"
-    return {
-        "day": time.strftime("%m-%d", when),
-        "commit": _commit(record),
-        "title": f"Run {record.run}, {time.strftime('%Y-%m-%d %H:%M', when)} UTC, {commits}",
-    }
-
-
-def _commit(record: JobRecord) -> str:
+def short_commit(record: JobRecord) -> str:
     """UCX's if there is one, since that is the one that moves. A plus stands for edits."""
     return (record.ucx_commit or record.commit)[:8] + ("+" if record.edited else "")
 
@@ -108,9 +59,9 @@ def _commit(record: JobRecord) -> str:
 def _cells(trend: Trend) -> list[str]:
     since = ""
     if trend.failing_since:
-        since = f"fails since {_commit(trend.failing_since)}"
+        since = f"fails since {short_commit(trend.failing_since)}"
     elif trend.flaky_since:
-        since = f"flaky since {_commit(trend.flaky_since)}"
+        since = f"flaky since {short_commit(trend.flaky_since)}"
     took = "" if trend.seconds is None else duration(trend.seconds)
     if trend.is_slower:
         took += f", slower: was {duration(trend.seconds_before or 0)}"

@@ -25,3 +25,10 @@ def ucx_title(ucx: Mapping[str, Any] | None) -> str:
         return "the released UCX"
     commit = f" at {ucx['commit'][:8]}" if ucx.get("commit") else ""
     return f"UCX {ucx.get('version')}{commit}{' with edits' if ucx.get('edited') else ''}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.2f} s" if seconds < 1 else f"{seconds:.1f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s"

@@ -1,6 +1,7 @@
 """Every flag, variable and top-level key, each declared once.
 
 Only the tasks and the planner take the whole `Settings`. Other code takes the group that it needs.
+A group is never made by itself, so it goes without the methods that take time to generate.
 """
 
 import dataclasses
@@ -28,7 +29,7 @@ def _folder(variable: str, help: str) -> Any:
     return option(PATH, help, variable=variable, in_file=False)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, init=False, repr=False, eq=False)
 class MachineSettings:
     """This machine: its cache, its network, and what the command prints."""
 
@@ -64,7 +65,7 @@ class MachineSettings:
         return work_root(self.cache_dir)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, init=False, repr=False, eq=False)
 class OutputSettings(MachineSettings):
     """Where packages come from and where results go."""
 
@@ -111,7 +112,7 @@ class OutputSettings(MachineSettings):
         return self.output or Path("dist").absolute()
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, init=False, repr=False, eq=False)
 class SourceSettings(OutputSettings):
     """Which source is built, and as which version."""
 
@@ -132,7 +133,7 @@ class SourceSettings(OutputSettings):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, init=False, repr=False, eq=False)
 class SliceSettings:
     """Which jobs there are."""
 
@@ -169,7 +170,7 @@ class SliceSettings:
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, init=False, repr=False, eq=False)
 class RunnerSettings(OutputSettings):
     """Where jobs run."""
 
@@ -205,7 +206,7 @@ class RunnerSettings(OutputSettings):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, init=False, repr=False, eq=False)
 class JobSettings:
     """What jobs are given. The planner makes each job's own JobOptions of it."""
 
@@ -281,7 +282,7 @@ class JobSettings:
         return dict(text.split("=", 1) for text in self.env_flags)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, init=False, repr=False, eq=False)
 class RunSettings(OutputSettings):
     """How a run goes about its jobs."""
 

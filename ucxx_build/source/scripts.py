@@ -3,7 +3,7 @@
 import functools
 import posixpath
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ucxx_build.source.tree import SourceTree
 
@@ -38,15 +38,25 @@ class Calls:
 def calls_of(files: SourceTree, script: str) -> Calls:
     """What `script` calls, itself or through the other scripts of its folder."""
     scripts = [script] if script in files else []  # A phase may run a command instead.
-    code = uncommented = ""
     for name in scripts:
-        own = _without_prose(files[name].text())
-        code += own + "\n"
-        uncommented += re.sub(r"(?m)(^|\s)#.*$", "", files[name].text()) + "\n"
-        for called in re.findall(r"[\w-]+\.sh\b", own):
+        for called in _scripts_named(files[name].text()):
             path = posixpath.join(posixpath.dirname(script), called)
             if path in files and path not in scripts:
                 scripts.append(path)
+    calls = _calls(tuple(scripts), tuple(files[name].text() for name in scripts))
+    return replace(calls, recipes=tuple(name for name in calls.recipes if name in files))
+
+
+@functools.cache
+def _scripts_named(text: str) -> list[str]:
+    return re.findall(r"[\w-]+\.sh\b", _without_prose(text))
+
+
+@functools.cache
+def _calls(scripts: tuple[str, ...], texts: tuple[str, ...]) -> Calls:
+    """With every recipe that is named, whether or not the checkout has it."""
+    code = "".join(_without_prose(text) + "\n" for text in texts)
+    uncommented = "\n".join(re.sub(r"(?m)(^|\s)#.*$", "", text) for text in texts)
     commands = set(_CALL.findall(re.sub(r"(rapids-telemetry-record) +\S+", r"\1;", code)))
     # A script that probes for a tool, or installs it, does not need the image to have it.
     commands -= {t for t in TOOLS if re.search(rf"(command -v|which|\binstall\b.*) {t}\b", code)}
@@ -54,11 +64,11 @@ def calls_of(files: SourceTree, script: str) -> Calls:
         commands.add("conda")
     recipes = {f"{folder}/recipe.yaml" for folder in re.findall(r"conda/recipes/[\w-]+", code)}
     return Calls(
-        scripts=tuple(scripts),
+        scripts=scripts,
         helpers=frozenset(commands - set(TOOLS)),
         tools=frozenset(commands & set(TOOLS)),
         temp_files=frozenset(re.findall(r"(?<![\w}/-])/tmp/[\w.-]++(?!/)", uncommented)),
-        recipes=tuple(sorted(name for name in recipes if name in files)),
+        recipes=tuple(sorted(recipes)),
         builds_wheel=bool(re.search(r"\bpip(-retry)? +wheel\b", code)),
     )
 

@@ -25,12 +25,13 @@ def _run(
     from ucxx_build.plan.planner import make_plan
     from ucxx_build.run.results import exit_code
     from ucxx_build.tasks.execute import run_plan
-    from ucxx_build.tasks.preview import preview
     from ucxx_build.tasks.unused import check_flags_are_used
 
     plan = make_plan(settings, names, by_name=phase_task)
     check_flags_are_used(plan, settings, phase_task=phase_task)
     if dry or only_plans:
+        from ucxx_build.tasks.preview import preview
+
         preview(plan, settings, dry=dry)
         return 0
     return exit_code(run_plan(plan, settings, phase_task=phase_task), own_code=phase_task)

@@ -6,8 +6,8 @@ from ucxx_build.cache.results import ResultCache
 from ucxx_build.history.store import LocalHistory, SharedHistory
 from ucxx_build.history.trends import by_job, case_trends, job_trend
 from ucxx_build.plan.planner import matches
-from ucxx_build.report import pages
-from ucxx_build.report.past import Past, as_json, case_table, job_table, page_values
+from ucxx_build.report.history_page import write_history_page
+from ucxx_build.report.past import Past, as_json, case_table, job_table
 from ucxx_build.run.places import check_writable, short
 from ucxx_build.settings.declared import Settings
 from ucxx_build.spec.case_filter import CaseFilter
@@ -33,7 +33,7 @@ def show_history(settings: Settings, *, dry: bool) -> None:
             console.say(f"... and {len(cases) - CASES_SHOWN} more.")
     if not past.jobs:
         console.tell("No run is recorded here. For a pipeline's, give its --shared-cache.")
-    elif pages.write(page, "history.html", page_values(past)):
+    elif write_history_page(page, past):
         console.tell(f"\n{len(past.runs)} runs. Grid: {short(page)}")
 
 

@@ -1,8 +1,8 @@
 """Which runner a plan gets, and why."""
 
 from ucxx_build.base.errors import UsageError
+from ucxx_build.base.machine import inside_image
 from ucxx_build.plan.model import Plan
-from ucxx_build.run.runners.inplace import InplaceRunner, inside_image
 from ucxx_build.run.runners.interface import Runner
 from ucxx_build.settings.declared import RunnerSettings
 
@@ -20,6 +20,8 @@ def choose_runner(plan: Plan, settings: RunnerSettings) -> tuple[Runner, str]:
         from ucxx_build.run.runners.local import LocalRunner
 
         return LocalRunner(plan, settings), why
+    from ucxx_build.run.runners.inplace import InplaceRunner
+
     return InplaceRunner(plan, settings), why
 
 

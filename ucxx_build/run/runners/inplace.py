@@ -7,6 +7,7 @@ import site
 from pathlib import Path
 
 from ucxx_build.base import files
+from ucxx_build.base.machine import inside_image
 from ucxx_build.plan.model import Job
 from ucxx_build.run.runners.host import TOOL_PLACES, TOOL_SETTINGS, HostRunner
 from ucxx_build.run.runners.interface import Host
@@ -14,16 +15,6 @@ from ucxx_build.run.runners.reachable import reachable_tools
 from ucxx_build.run.runners.requirements import PROBED, check_requirements
 from ucxx_build.spec.environment import Environment, JobPaths
 from ucxx_build.spec.variables import inherited
-
-
-def inside_image() -> str | None:
-    """In a derived or RAPIDS image, its base: "rapids" or "locked"."""
-    env = os.environ
-    outputs = env.get("RAPIDS_CONDA_BLD_OUTPUT_DIR"), env.get("RAPIDS_WHEEL_BLD_OUTPUT_DIR")
-    rapids = env.get("RAPIDS_CONDA_ARCH") and (
-        (outputs[0] and os.path.isdir("/opt/conda")) or (outputs[1] and os.path.isdir("/pyenv"))
-    )
-    return env.get("UCXX_BUILD_IMAGE_BASE") or ("rapids" if rapids else None)
 
 
 class InplaceRunner(HostRunner):
