@@ -1,6 +1,7 @@
 """The cache folder: whose it is, and which of the things in it are ours."""
 
 import contextlib
+import glob
 import os
 import re
 import time
@@ -44,7 +45,8 @@ def lock_of(path: Path) -> Path:
 def ours(root: Path, area: str) -> list[Path]:
     """What we wrote into one of the cache's folders."""
     pattern = rf"({AREAS[area]})(\.lock|\.seal)?|{re.escape(files.PARTIAL)}\w+"
-    return sorted(path for path in (root / area).glob("*") if re.fullmatch(pattern, path.name))
+    names = glob.glob("*", root_dir=root / area, include_hidden=True)
+    return [root / area / name for name in sorted(names) if re.fullmatch(pattern, name)]
 
 
 def claim(named: Path) -> Path:

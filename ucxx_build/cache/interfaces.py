@@ -14,7 +14,7 @@ from ucxx_build.cache.keys import digest_packages
 from ucxx_build.outputs.kinds import kind_of
 from ucxx_build.packages.interface import Contents, contents_of
 from ucxx_build.packages.manifest import Manifest
-from ucxx_build.packages.read import PackageFile
+from ucxx_build.packages.model import PackageFile
 from ucxx_build.plan.model import Inputs, Job
 from ucxx_build.settings.phases import Phase
 

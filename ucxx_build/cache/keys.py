@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ucxx_build import __version__
 from ucxx_build.base.files import digest_value
 from ucxx_build.base.masking import is_secret, without_credentials
-from ucxx_build.packages.read import PackageFile
+from ucxx_build.packages.model import PackageFile
 from ucxx_build.packages.resolution import Resolution
 from ucxx_build.settings.network import CA_VARIABLES, PROXIES
 from ucxx_build.settings.phases import Phase

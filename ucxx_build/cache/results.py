@@ -15,7 +15,7 @@ from ucxx_build.cache.folder import set_aside
 from ucxx_build.cache.shared.compilers import CompilerCaches
 from ucxx_build.cache.shared.store import is_expired
 from ucxx_build.packages.manifest import Manifest, parse_manifest
-from ucxx_build.packages.read import PackageFile
+from ucxx_build.packages.model import PackageFile
 from ucxx_build.plan.model import Job
 from ucxx_build.plan.options import JobOptions
 from ucxx_build.settings.declared import MachineSettings

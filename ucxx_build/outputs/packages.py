@@ -9,7 +9,6 @@ from ucxx_build.outputs.state import lines
 from ucxx_build.packages import channel
 from ucxx_build.packages.check import Expectation
 from ucxx_build.packages.compiled import lacks_what_was_asked
-from ucxx_build.packages.copies import copies_in, difference
 from ucxx_build.packages.interface import members_of
 from ucxx_build.packages.model import Package, PackageFile, name_in_file_name
 from ucxx_build.packages.read import SUFFIXES, Unreadable, read_package
@@ -62,6 +61,8 @@ class Packages(OutputKind):
             return Checked()
         if not (state / "installed").exists():
             return Checked(warnings=("it has no Python, so what it installed is not proved.",))
+        from ucxx_build.packages.copies import copies_in, difference
+
         copies = copies_in(state)
         notes = []
         for file in product.files:

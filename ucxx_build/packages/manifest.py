@@ -9,7 +9,7 @@ from typing import Any
 
 from ucxx_build.base.files import read_json
 from ucxx_build.base.limits import RECORD_BYTES
-from ucxx_build.packages.read import PackageFile
+from ucxx_build.packages.model import PackageFile
 from ucxx_build.packages.resolution import Resolution
 from ucxx_build.packages.tree import Tree
 

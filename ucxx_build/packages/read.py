@@ -8,12 +8,7 @@ from typing import Any
 
 from ucxx_build.packages.conda import INDEX, read_conda, read_info
 from ucxx_build.packages.model import Package
-from ucxx_build.packages.model import PackageFile as PackageFile
-from ucxx_build.packages.model import name_in_file_name as name_in_file_name
-from ucxx_build.packages.payload import ELF_MACHINES as ELF_MACHINES
 from ucxx_build.packages.payload import Defect
-from ucxx_build.packages.pins import require_readable_pins
-from ucxx_build.packages.wheel import read_wheel
 
 SUFFIXES = {"conda": (".conda", ".tar.bz2"), "wheel": (".whl",)}
 
@@ -24,6 +19,9 @@ class Unreadable(Exception):
 
 def read_package(path: Path) -> Package:
     """Raises Unreadable."""
+    from ucxx_build.packages.pins import require_readable_pins
+    from ucxx_build.packages.wheel import read_wheel
+
     with _naming(path):
         package = read_wheel(path) if path.suffix == ".whl" else read_conda(path)
         require_readable_pins(package)

@@ -10,6 +10,9 @@ from typing import Any
 from ucxx_build.base.files import digest_value
 
 PACKAGE_ADDRESS = r"\w+://.*/[\w-]+/[^/]+"  # A channel, a platform's folder and a file.
+# Each word goes into pip's and conda's files, where it must not be an option or a line.
+_WORD = r"(?!-)[\w.+!-]*"
+_PACKAGE = re.compile(f"{_WORD} {_WORD}( {_WORD})?")
 
 
 @dataclass(frozen=True, order=True)
@@ -55,10 +58,10 @@ class Resolution:
         """Raises ValueError."""
         try:
             found = cls(dict(document.get("resolved", {})), dict(document.get("records", {})))
-            for _, package in found:
-                if not all(map(_is_one_word, str(package).split(" ", 2))):
+            for package in {one for listed in found.resolved.values() for one in listed}:
+                if not _PACKAGE.fullmatch(package):
                     raise ValueError
-                url = found.record(package).get("url")
+                url = found.records.get(package.rstrip(), {}).get("url")
                 if url and not re.fullmatch(PACKAGE_ADDRESS, url):
                     raise ValueError
         except (ValueError, TypeError, AttributeError):
@@ -99,11 +102,6 @@ class Resolution:
             {environment: sorted(resolved[environment]) for environment in sorted(resolved)},
             {package: record for package, record in records.items() if package in listed},
         )
-
-
-def _is_one_word(text: str) -> bool:
-    """Such a word goes into pip's and conda's files, where it must not be an option or a line."""
-    return not text.startswith("-") and bool(re.fullmatch(r"[\w.+!-]*", text))
 
 
 def moves(before: Resolution, after: Resolution) -> tuple[Move, ...]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from ucxx_build.base.files import digest_value
 from ucxx_build.packages.check import Expectation
 from ucxx_build.packages.manifest import Manifest
-from ucxx_build.packages.read import PackageFile
+from ucxx_build.packages.model import PackageFile
 from ucxx_build.plan.options import JobOptions
 from ucxx_build.plan.pins import Pins
 from ucxx_build.plan.releases import Release

@@ -14,8 +14,7 @@ from ucxx_build.base import machine
 from ucxx_build.base.errors import writing_to
 from ucxx_build.base.files import starts_with_mark, write_atomic
 from ucxx_build.base.masking import mask, without_credentials
-from ucxx_build.packages.model import conda_stem
-from ucxx_build.packages.read import name_in_file_name
+from ucxx_build.packages.model import conda_stem, name_in_file_name
 from ucxx_build.plan.model import Plan, Product, Slice
 from ucxx_build.run.places import Places, short
 from ucxx_build.run.results import Result

@@ -1,13 +1,16 @@
 """JUnit XML: one suite for the jobs, and the suites that gtest and pytest wrote."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from ucxx_build.base.masking import mask
-from ucxx_build.diagnosis.cases import Case
 from ucxx_build.outputs.reported_cases import SECONDS, elements_in, fit_for_xml, name_of, outcome_of
 from ucxx_build.run.results import Result
+
+if TYPE_CHECKING:
+    from ucxx_build.diagnosis.cases import Case
 
 
 def count(reports: Iterable[bytes]) -> dict[str, int]:
@@ -33,7 +36,7 @@ def slowest(reports: Iterable[bytes], number: int) -> list[tuple[str, float]]:
     return sorted(timed, key=lambda pair: -pair[1])[:number]
 
 
-def suite_of_missing(cases: Iterable[Case], reports: Iterable[bytes]) -> bytes | None:
+def suite_of_missing(cases: Iterable["Case"], reports: Iterable[bytes]) -> bytes | None:
     """A report of those cases of a log that the tests' own reports do not hold."""
 
     def identity(classname: str, name: str, status: str) -> tuple[str, str, str]:

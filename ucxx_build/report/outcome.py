@@ -1,7 +1,6 @@
 """How a run begins and ends on the screen, and the files that record it."""
 
 import contextlib
-import html
 import os
 import re
 import stat
@@ -248,6 +247,8 @@ def _warnings(result: Result) -> list[str]:
 
 
 def _tell_service(service: Service, plan: Plan, results: Sequence[Result], logs: Path) -> None:
+    import html
+
     def text(value: str) -> str:
         return re.sub(r"[\\`*_|\[\]]", r"\\\g<0>", html.escape(value, quote=False))
 

@@ -5,11 +5,10 @@ import dataclasses
 import functools
 import itertools
 import os
-import shutil
 import threading
 import time
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,88 +16,29 @@ from typing import Any
 from ucxx_build.base import files
 from ucxx_build.base.errors import Failure, as_failure, describe_error, writing_to
 from ucxx_build.base.masking import mask
-from ucxx_build.cache.forecast import CacheLookup, Decision
 from ucxx_build.outputs.kind import Ended, WrongResult
 from ucxx_build.outputs.kinds import kind_of
 from ucxx_build.outputs.reported_cases import first_failed_case
 from ucxx_build.outputs.state import read_state
 from ucxx_build.outputs.ucx import ucx_of
 from ucxx_build.packages.manifest import Manifest
-from ucxx_build.packages.read import PackageFile
 from ucxx_build.packages.resolution import Move, moves
-from ucxx_build.plan.model import Inputs, Job, Plan, Product
+from ucxx_build.plan.model import Inputs, Job, Product
+from ucxx_build.run.context import Run
 from ucxx_build.run.faults import findings_of, is_known
 from ucxx_build.run.log import JobLog
-from ucxx_build.run.manifests import make_manifest, outside_the_key
-from ucxx_build.run.places import Places
+from ucxx_build.run.manifests import make_manifest
 from ucxx_build.run.publish import publish
-from ucxx_build.run.reporter import Reporter
 from ucxx_build.run.resolved import read_resolution
+from ucxx_build.run.restore import restore
 from ucxx_build.run.results import Result
-from ucxx_build.run.runners.interface import Cancelled, Host, HostLost, Outcome, Runner, Slot
+from ucxx_build.run.runners.interface import Cancelled, Host, HostLost, Outcome, Slot
 from ucxx_build.run.scrub import scrub, scrub_kept
-from ucxx_build.run.workspace import Workspaces
-from ucxx_build.settings.declared import RunSettings
-from ucxx_build.spec.environment import Environment
 from ucxx_build.spec.job import JobSpec
 from ucxx_build.spec.variables import channels_of
 
 TIMED_OUT = 124
 MOST_FLOATING_ROUNDS = 8
-
-
-@dataclass(frozen=True, kw_only=True)
-class Run:
-    """What the jobs of one run have in common."""
-
-    plan: Plan
-    settings: RunSettings
-    runner: Runner
-    places: Places
-    lookup: CacheLookup
-    workspaces: Workspaces
-    reporter: Reporter
-    reproduce: Callable[[Job, Environment, str | None], str]  # With a name, for that case alone.
-    is_experiment: bool = False  # It leaves no trace in what the next ordinary run says or keeps.
-
-
-def restore(run: Run, job: Job, decision: Decision) -> Result | None:
-    """Publish a job's cached result. None if another run removed the entry meanwhile."""
-    if not decision.hit:
-        return None
-    started = time.monotonic()
-    manifest = dataclasses.replace(decision.hit.manifest, **outside_the_key(job))
-    try:
-        product = _publish(run, job, manifest, decision.hit.files)
-    except (files.Changed, FileNotFoundError):
-        return None
-    log = run.places.log(job)
-    try:
-        shutil.copyfile(decision.hit.log, log)
-    except FileNotFoundError:
-        log.write_text("ucxx-build: taken from the cache, which kept no log of this size.\n")
-    run.lookup.cache.mark_used(decision.hit.key, was_shared=decision.hit.shared)
-    if not run.is_experiment:
-        run.lookup.history.remember(job, decision.key)
-
-    return Result(
-        job=job,
-        status="cached",
-        reason=decision.reason,
-        started=started,
-        seconds=time.monotonic() - started,
-        log=log,
-        product=product,
-        shims=tuple(manifest.shims),
-        resolution=manifest.resolution,
-        key=decision.hit.key,
-        ucx=ucx_of(job, decision.spec.inputs)["ucx"] or manifest.ucx_prefix,
-    )
-
-
-def _publish(run: Run, job: Job, manifest: Manifest, found: Sequence[PackageFile]) -> Product:
-    published = publish(run.places.packages(job), manifest, found, kind_of(job.phase))
-    return Product(job.phase.name, published, manifest)
 
 
 @dataclass
@@ -289,7 +229,8 @@ class Execution:
             return
         tools = {"runner": run.runner.name, "image": dict(self.environment.described)}
         manifest = make_manifest(ended, self.result, findings, run.lookup.interfaces, **tools)
-        product = _publish(run, job, manifest, checked.files)
+        published = publish(run.places.packages(job), manifest, checked.files, kind_of(job.phase))
+        product = Product(job.phase.name, published, manifest)
         if why_not := self._store(spec, manifest, product, log.path):
             self._update(warnings=(*self.result.warnings, f"the result was not cached: {why_not}"))
         self._update(status="built", product=product, ucx=self.result.ucx or manifest.ucx_prefix)

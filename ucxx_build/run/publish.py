@@ -10,7 +10,7 @@ from ucxx_build.base import files
 from ucxx_build.base.errors import Failure, UsageError
 from ucxx_build.outputs.kind import OutputKind
 from ucxx_build.packages.manifest import NAME, Manifest, read_manifest, staged_name
-from ucxx_build.packages.read import PackageFile
+from ucxx_build.packages.model import PackageFile
 from ucxx_build.packages.tree import INSIDE, Tree, is_link_to
 from ucxx_build.settings.folders import require_writable
 

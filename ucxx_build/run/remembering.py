@@ -8,7 +8,6 @@ from ucxx_build.base.files import digest_value
 from ucxx_build.base.masking import is_secret
 from ucxx_build.history.record import FAILED, FLAKED, PASSED, JobRecord
 from ucxx_build.outputs.reported_cases import milliseconds_in
-from ucxx_build.run.faults import findings_of
 from ucxx_build.run.results import Result
 
 # By these, the separate jobs of one run of a pipeline are known to belong together.
@@ -55,6 +54,8 @@ def _outcomes(result: Result) -> dict[str, str]:
     """A cancelled job's last case has not failed."""
     if result.status not in ("passed", "failed") or not result.job.phase.is_test:
         return {}
+    from ucxx_build.run.faults import findings_of
+
     found = findings_of(result)
     outcomes = dict.fromkeys(found.passed, PASSED)
     flaky = result.verdict.flaky_cases if result.verdict else ()

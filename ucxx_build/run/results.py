@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from ucxx_build.base.errors import Failure
 from ucxx_build.outputs.reported_cases import cases_in
 from ucxx_build.outputs.tests import NoMatch
-from ucxx_build.packages.read import PackageFile
+from ucxx_build.packages.model import PackageFile
 from ucxx_build.packages.resolution import Move, Resolution, moves
 from ucxx_build.plan.model import Job, Product
 

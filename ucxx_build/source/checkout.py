@@ -145,11 +145,11 @@ def _windows_scripts(files: SourceTree, builds: list[str], root: Path) -> list[s
 
 
 def _as_it_is(root: Path, shown: str, settings: SourceSettings, fix: str) -> Checkout:
+    edited = in_background(lambda: _is_edited(root, settings))
     try:
         commit, seconds = git(root, "log", "-1", "--format=%H %ct", "HEAD", "--").split()
     except GitError as error:
         raise UsageError(f"git finds no head commit in {shown}: {error}", f"{fix}") from None
-    edited = in_background(lambda: _is_edited(root, settings))
     files, notes = read_tree(root, own_files(root, settings))
     return Checkout(
         root=root,

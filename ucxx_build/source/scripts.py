@@ -59,7 +59,9 @@ def _calls(scripts: tuple[str, ...], texts: tuple[str, ...]) -> Calls:
     uncommented = "\n".join(re.sub(r"(?m)(^|\s)#.*$", "", text) for text in texts)
     commands = set(_CALL.findall(re.sub(r"(rapids-telemetry-record) +\S+", r"\1;", code)))
     # A script that probes for a tool, or installs it, does not need the image to have it.
-    commands -= {t for t in TOOLS if re.search(rf"(command -v|which|\binstall\b.*) {t}\b", code)}
+    for tool in commands.intersection(TOOLS):
+        if re.search(rf"(command -v|which|\binstall\b.*) {tool}\b", code):
+            commands.remove(tool)
     if "rapids-mamba-retry" in commands:
         commands.add("conda")
     recipes = {f"{folder}/recipe.yaml" for folder in re.findall(r"conda/recipes/[\w-]+", code)}

@@ -62,9 +62,9 @@ def read_tree(
     notes: list[str] = []
     budget = MEMORY_BUDGET
     for name, indexed in _listing(root, "", is_ours, notes):
-        path = root / name
+        path = f"{root}/{name}"  # A Path for each file would take longer than reading it.
         try:
-            status = path.lstat()
+            status = os.lstat(path)
             if stat.S_ISLNK(status.st_mode):
                 link = _link(root, name)
                 if link:
@@ -75,9 +75,10 @@ def read_tree(
                 mode = _mode(root, status.st_mode, indexed)
                 if status.st_size <= min(budget, MEMORY_BUDGET // 8):
                     budget -= status.st_size
-                    files[name] = SourceFile.of(mode, path.read_bytes())
+                    with open(path, "rb", buffering=0) as file:
+                        files[name] = SourceFile.of(mode, file.read())
                 else:
-                    files[name] = SourceFile(mode, digest_file(path), path)
+                    files[name] = SourceFile(mode, digest_file(root / name), root / name)
         except (FileNotFoundError, NotADirectoryError):
             continue  # Deleted, and not yet committed.
         except OSError as error:

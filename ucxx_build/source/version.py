@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from ucxx_build.base.background import in_background
 from ucxx_build.base.errors import UsageError
 from ucxx_build.base.files import digest_value, remembered
 from ucxx_build.settings.declared import SourceSettings
@@ -19,8 +20,9 @@ def package_version(root: Path, commit: str, settings: SourceSettings) -> tuple[
     if settings.package_version:
         return settings.package_version, git_or_none(root, "describe", "--tags", "--abbrev=0")
     # dunamai starts a dozen processes; its answer follows from the commit, tags and depth.
+    tags = in_background(lambda: git_or_none(root, "show-ref", "--tags"))
     shallow = shallow_commits(root)
-    key = digest_value([3, commit, git_or_none(root, "show-ref", "--tags"), shallow])
+    key = digest_value([3, commit, tags.result(), shallow])
     record = settings.cache_dir / "facts" / f"version-{key}.json"
     tag, base, suffix = remembered(record, lambda: _describe(root, shallow))
     version = base if settings.release else base + suffix

@@ -47,7 +47,7 @@ class Edit:
     # has the sign, or, without `every_line`, somewhere in the file.
     sign: str
     every_line: bool = True
-    unless: str = "(?!)"  # The file needs no edit.
+    unless: str | None = None  # The file needs no edit.
     find: str
     put: str | Callable[[re.Match[str]], str]  # As for re.sub. {value} is the trigger's value.
     count: int = 0

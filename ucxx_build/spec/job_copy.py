@@ -93,7 +93,7 @@ class Copy:
     def _edit(self, edit: Edit, name: str, value: str) -> None:
         file = self.files[name]
         old = to_text(file.read())
-        if not re.search(edit.sign, old) or re.search(edit.unless, old):
+        if not re.search(edit.sign, old) or (edit.unless and re.search(edit.unless, old)):
             return
 
         def replacement(found: re.Match[str]) -> str:

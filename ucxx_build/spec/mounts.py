@@ -93,9 +93,10 @@ def _walk(root: Path) -> Listing:
     found: Listing = []
     folders, entered = [""], {root.stat()[1:3]}
     for folder in folders:
+        is_git = f"/{folder}".endswith("/.git/")
         for entry in sorted(os.scandir(f"{root}/{folder}"), key=lambda entry: entry.name):
             name = folder + entry.name
-            if f"/{folder}".endswith("/.git/") and entry.name not in GIT_PARTS:
+            if is_git and entry.name not in GIT_PARTS:
                 continue
             if entry.is_symlink():
                 found.append((name, entry.stat(follow_symlinks=False)))

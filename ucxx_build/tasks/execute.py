@@ -14,7 +14,7 @@ from ucxx_build.report import outcome
 from ucxx_build.report.choose import open_display
 from ucxx_build.report.reproduce import reproduce
 from ucxx_build.report.watch import Watcher
-from ucxx_build.run.job import Run
+from ucxx_build.run.context import Run
 from ucxx_build.run.pinning import pinned, promote, write_pins
 from ucxx_build.run.places import Places, choose_places, occupy
 from ucxx_build.run.remembering import records_of

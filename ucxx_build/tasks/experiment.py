@@ -18,7 +18,7 @@ from ucxx_build.plan.planner import make_plan
 from ucxx_build.report.display import Aside
 from ucxx_build.report.reproduce import reproduce
 from ucxx_build.report.watch import Watcher
-from ucxx_build.run.job import Run
+from ucxx_build.run.context import Run
 from ucxx_build.run.pinning import with_pins, write_pins
 from ucxx_build.run.places import occupy, places_aside
 from ucxx_build.run.results import Result

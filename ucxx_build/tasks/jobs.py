@@ -10,7 +10,8 @@ from ucxx_build.base.errors import noting, refuse
 from ucxx_build.cache.forecast import CacheLookup, Decision, inputs_of
 from ucxx_build.plan.model import Job, Plan
 from ucxx_build.report.watch import Watcher
-from ucxx_build.run.job import Execution, Run, restore
+from ucxx_build.run.context import Run
+from ucxx_build.run.restore import restore
 from ucxx_build.run.results import Result, require_a_match
 from ucxx_build.run.runners.interface import Host, Runner, Slot
 from ucxx_build.run.scheduler import Scheduler
@@ -60,6 +61,8 @@ def schedule(
     jobs = run.plan.jobs
 
     def work(job: Job, slot: Slot) -> Result:
+        from ucxx_build.run.job import Execution  # A run with nothing to do goes without.
+
         made = {need: scheduler.results[need].product for need in job.needs}
         execution = Execution(run, job, slot, inputs_of(job, made), scheduler.cancel)
         return execution.finish(scheduler.lost.add)
