@@ -42,7 +42,7 @@ class CacheLookup:
         for job in self.plan.jobs:
             if job.supplied and not job.needs:
                 self.describer.describe(job, inputs_of(job, {}))
-                self.interfaces.digests(job, inputs_of(job, {}))
+                self.interfaces.read_ahead(job, inputs_of(job, {}))
 
     def decide(
         self, job: Job, environment: Environment, inputs: Inputs, pending: tuple[str, ...] = ()

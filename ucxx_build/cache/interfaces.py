@@ -16,7 +16,7 @@ from ucxx_build.packages.interface import Contents, contents_of
 from ucxx_build.packages.manifest import Manifest
 from ucxx_build.packages.model import PackageFile
 from ucxx_build.plan.model import Inputs, Job
-from ucxx_build.settings.phases import Phase
+from ucxx_build.settings.phases import UCX, Phase
 
 REVISION = 4  # Of what is remembered. Raise it when a kind's interface or `Contents` changes.
 
@@ -37,6 +37,12 @@ class Interfaces:
             if digest := recorded or self.of(name, product.files):
                 found[name] = digest
         return found
+
+    def read_ahead(self, job: Job, inputs: Inputs) -> None:
+        """A pull request's UCX is new, so any result, stored or not, needs its symbols."""
+        self.digests(job, inputs)
+        if UCX in _linked(job, inputs):
+            self._contents(UCX, inputs[UCX].files)
 
     def of(self, phase: str, made: Sequence[PackageFile]) -> str | None:
         """None for output without a shared library, which counts by its bytes."""

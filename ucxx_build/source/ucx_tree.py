@@ -93,27 +93,38 @@ def archive_of_prefix(prefix: Path, cache_dir: Path) -> Path:
 def pack(
     prefix: Path, names: Collection[str], target: Path, source: dict[str, object] | None
 ) -> None:
-    """The same files give the same bytes. A link that leaves its folder becomes a file."""
+    """The same files give the same bytes.
+
+    What a job is given comes first, then the record, so a job need not inflate static libraries.
+    """
+    given = {name for name in names if _OWN.fullmatch(_in_lib(name))}
     with (
         files.replacing(target) as file,
         # Without a source it stays on this machine, where time counts for more than space.
         gzip.GzipFile("", "wb", 3 if source else 0, file, mtime=0) as packed,
         tarfile.open(fileobj=packed, mode="w") as archive,
     ):
-        for name in sorted(names):
-            path, entry = prefix / name, tarfile.TarInfo(f"{TOP}/{name}")
-            entry.mode = 0o755 if path.stat().st_mode & 0o100 else 0o644
-            link = os.readlink(path) if path.is_symlink() else "/"
-            if "/" not in link and posixpath.join(posixpath.dirname(name), link) in names:
-                entry.type, entry.linkname = tarfile.SYMTYPE, link
-            else:
-                entry.size = path.stat().st_size
-            with path.open("rb") as content:
-                archive.addfile(entry, content)
+        for name in sorted(given):
+            _add(archive, prefix, name, names)
         if source:
             record, entry = json.dumps(source).encode(), tarfile.TarInfo(f"{TOP}/{SOURCE_RECORD}")
             entry.size = len(record)
             archive.addfile(entry, io.BytesIO(record))
+        for name in sorted(set(names) - given):
+            _add(archive, prefix, name, names)
+
+
+def _add(archive: tarfile.TarFile, prefix: Path, name: str, names: Collection[str]) -> None:
+    """A link that leaves its folder, or leads to none of `names`, becomes a file."""
+    path, entry = prefix / name, tarfile.TarInfo(f"{TOP}/{name}")
+    entry.mode = 0o755 if path.stat().st_mode & 0o100 else 0o644
+    link = os.readlink(path) if path.is_symlink() else "/"
+    if "/" not in link and posixpath.join(posixpath.dirname(name), link) in names:
+        entry.type, entry.linkname = tarfile.SYMTYPE, link
+    else:
+        entry.size = path.stat().st_size
+    with path.open("rb") as content:
+        archive.addfile(entry, content)
 
 
 @functools.lru_cache(maxsize=8)
@@ -126,6 +137,8 @@ def read_archive(path: Path, sha256: str) -> UcxTree:
         for member in archive:
             name = _in_lib(member.name.partition("/")[2])
             if not _OWN.fullmatch(name) or ".." in name.split("/"):
+                if SOURCE_RECORD in found:
+                    break
                 continue
             if member.issym() and "/" not in member.linkname:
                 found[name] = SourceFile.of(LINK, os.fsencode(member.linkname))
